@@ -1,0 +1,63 @@
+// Bundles each process's entry point into dist/, beside the licence notices of everything bundled.
+import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { build } from 'esbuild';
+import { licenceNotices } from './licence-notices.js';
+
+const root = fileURLToPath(new URL('..', import.meta.url));
+const dist = join(root, 'dist');
+const { version } = JSON.parse(readFileSync(join(root, 'package.json'), 'utf8'));
+
+/** @type {import('esbuild').Plugin} */
+const leanInk = {
+  name: 'lean-ink',
+  setup(bundler) {
+    bundler.onResolve({ filter: /^\.\/(output|devtools|is-devtools-reachable)\.js$/ }, ({ path, importer }) => {
+      if (!/[\\/]ink[\\/]build[\\/]/.test(importer)) return undefined;
+      if (path === './output.js') return { path: join(root, 'src/ui/ink/row-output.ts') };
+      // Ink's link to React DevTools would bring a WebSocket client along.
+      return { path, namespace: 'left-out' };
+    });
+    bundler.onLoad({ filter: /./, namespace: 'left-out' }, () => ({ contents: 'module.exports = {};' }));
+  },
+};
+
+const { metafile, outputFiles } = await build({
+  absWorkingDir: root,
+  entryPoints: Object.fromEntries(
+    Object.entries({
+      main: 'src/cli/main.ts',
+      engine: 'src/cli/engine-process.ts',
+      probe: 'src/cli/probe-process.ts',
+      demo: 'demo/main.ts',
+    }).filter(([, path]) => existsSync(join(root, path))),
+  ),
+  outdir: dist,
+  bundle: true,
+  splitting: true,
+  format: 'esm',
+  platform: 'node',
+  target: 'node20.19',
+  minifyWhitespace: true,
+  minifySyntax: true,
+  legalComments: 'none',
+  external: ['koffi'],
+  define: {
+    'process.env.NODE_ENV': '"production"',
+    'process.env.DEV': '"false"',
+    TRAINWATCH_VERSION: JSON.stringify(version),
+  },
+  banner: {
+    js: 'import{createRequire as __createRequire}from"node:module";const require=__createRequire(import.meta.url);',
+  },
+  plugins: [leanInk],
+  metafile: true,
+  write: false,
+  logLevel: 'warning',
+});
+
+rmSync(dist, { recursive: true, force: true });
+mkdirSync(dist);
+for (const { path, contents } of outputFiles) writeFileSync(path, contents);
+writeFileSync(join(dist, 'THIRD-PARTY-NOTICES.txt'), licenceNotices(root, Object.keys(metafile.inputs)));

@@ -1,0 +1,62 @@
+// What a decoder may say about one log file. Decoders know nothing of runs, resumes or statistics.
+
+export interface SeriesWriter {
+  /** `wallSec` is NaN when the format holds no time. A NaN `value` is data. */
+  append(step: number, wallSec: number, value: number): void;
+}
+
+/** One path of span names from the root. Times are Unix seconds, NaN when unknown. */
+export interface SpanPath {
+  child(name: string): SpanPath;
+  open(startSec: number, step?: number): OpenSpan;
+  /** A span that is already over. */
+  add(startSec: number, durationSec: number, step?: number): void;
+  /** Notes that a span on this path ended in an error. */
+  fail(message: string): void;
+}
+
+export interface OpenSpan {
+  close(durationSec: number): void;
+}
+
+export type SettingValue = string | number | boolean | null | SettingValue[];
+
+/** Hyperparameters and configuration, with nested names joined by dots. */
+export type Settings = Record<string, SettingValue>;
+
+export interface Outcome {
+  state: 'finished' | 'failed';
+  /** For a failure, the log's own words for it. */
+  cause?: string;
+}
+
+/** What a log says about the process that wrote it. */
+export interface LogFacts {
+  /** Shown in place of the run's folder name. */
+  runName?: string;
+  rank?: number;
+  worldSize?: number;
+  host?: string;
+  pid?: number;
+  totalSteps?: number;
+  /** Progress that is no point of a series, such as a progress bar's count. */
+  step?: number;
+  outcome?: Outcome;
+}
+
+export interface Sink {
+  series(tag: string): SeriesWriter;
+  /** The writer declares that everything logged before now, from this step on, is void. */
+  purge(fromStep: number, wallSec: number): void;
+  readonly spans: SpanPath;
+  settings(values: Settings): void;
+  /** Later facts replace earlier ones; an explicit `undefined` withdraws one. */
+  facts(facts: LogFacts): void;
+  /** Damage that was skipped. The message gives the cause; the file's name is added for you. */
+  problem(message: string, offset?: number): void;
+  /**
+   * Describes the unconsumed bytes at the end of the file. It holds only until the next `push`, since more bytes may
+   * yet mend them. Damage is reported as a problem, anything else as a note.
+   */
+  leftover(message: string, offset: number, kind: 'damage' | 'note'): void;
+}

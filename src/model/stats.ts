@@ -1,0 +1,31 @@
+/** Over finite values: population `std`, and percentiles by inclusive linear interpolation. */
+export interface MetricStats {
+  mean: number;
+  min: number;
+  max: number;
+  std: number;
+  t95: number;
+  t99: number;
+}
+
+export interface Summary {
+  /** Includes the non-finite values. */
+  count: number;
+  nonFinite: number;
+  /** Missing when no value is finite. */
+  stats?: MetricStats;
+  /** Whether t95 and t99 come from a sketch. The other four are always exact. */
+  approximate: boolean;
+}
+
+/** A series cut into buckets in order. Keeping both extremes of each is what lets a spike survive. */
+export interface Outline {
+  /** NaN for a bucket with no finite value. */
+  low: Float64Array;
+  high: Float64Array;
+  /** 1 where a bucket holds NaN or an infinity. */
+  nonFinite: Uint8Array;
+}
+
+/** The newest N points, or all of them. */
+export type Window = number | 'all';

@@ -1,0 +1,14 @@
+// The Chrome trace events that our recorders add to `B` and `E`. docs/trace-format.md is the contract.
+
+export const TRACE_VERSION = 1;
+
+export const TRACE_EVENT = {
+  /** `M`, the first event of a file: version, rank, world_size, host. */
+  header: 'trainwatch',
+  /** `M`: hyperparameters, with `total_steps` among them. */
+  settings: 'trainwatch_settings',
+  /** `C`: one value per tag in `args`, and the step in a top-level `step`. */
+  scalars: 'scalars',
+  /** `i`: `exit_code`, `signal` or `error`. */
+  end: 'trainwatch_end',
+} as const;
