@@ -1,0 +1,19 @@
+// The GPU probe's process: sends its parent a GpuReading each second. A reading without GPUs is the last.
+import { setTimeout as sleep } from 'node:timers/promises';
+import { gpuReadings } from '../probes/gpus.ts';
+
+const POLL_INTERVAL_MS = 1000;
+
+// process.exit() would wait for a call that is stuck in the driver.
+const die = () => process.kill(process.pid, 'SIGKILL');
+
+process.on('disconnect', die);
+// The parent may have gone while this module was loading.
+if (!process.connected) die();
+
+for await (const reading of gpuReadings()) {
+  const sendError = await new Promise((resolve) => process.send!(reading, resolve));
+  if (sendError || reading.gpus.length === 0) break;
+  await sleep(POLL_INTERVAL_MS);
+}
+process.exit(0);

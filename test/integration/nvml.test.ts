@@ -1,0 +1,185 @@
+// The bundled probe process, through koffi, against the mock library.
+import { fork, spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { cpSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { dirname, join } from 'node:path';
+import { text } from 'node:stream/consumers';
+import { fileURLToPath } from 'node:url';
+import { buildSync } from 'esbuild';
+import { describe, expect, onTestFinished, test } from 'vitest';
+import { readGpusOnce, watchGpus } from '../../src/cli/gpu-watch.ts';
+import type { GpuReading } from '../../src/model/hardware.ts';
+import { buildMockNvml, type MockNvmlSettings, readMockCalls } from '../support/mock-nvml.ts';
+
+const entry = fileURLToPath(new URL('../../dist/probe.js', import.meta.url));
+const MIB = 1024 * 1024;
+const PATIENCE_MS = 60_000;
+const NOT_ANSWERING = { reason: 'the GPU driver is not answering', gpus: [] };
+
+const eventually = <T>(read: () => T) => expect.poll(read, { timeout: PATIENCE_MS });
+
+function isRunning(pid: number): boolean {
+  try {
+    // An orphan stays a zombie where nothing reaps it, as in many containers.
+    return !/\) Z /.test(readFileSync(`/proc/${pid}/stat`, 'utf8'));
+  } catch (error) {
+    if (['ENOENT', 'ESRCH'].includes((error as NodeJS.ErrnoException).code!)) return false;
+    throw error;
+  }
+}
+
+function mockDriver(settings: MockNvmlSettings = {}) {
+  const directory = mkdtempSync(join(tmpdir(), 'trainwatch-nvml-'));
+  onTestFinished(() => rmSync(directory, { recursive: true }));
+  const [callLog, faultSwitch] = [join(directory, 'calls'), join(directory, 'faults-on')];
+  const env = { ...process.env, ...buildMockNvml(directory, { ...settings, callLog, faultSwitch }) };
+  const setFaults = (isOn: boolean) => (isOn ? writeFileSync(faultSwitch, '') : rmSync(faultSwitch));
+  setFaults(true);
+  return {
+    directory,
+    env,
+    setFaults,
+    calls: () => readMockCalls(callLog).map(({ name }) => name),
+    pids: () => [...new Set(readMockCalls(callLog).map(({ pid }) => pid))],
+    read: () => readGpusOnce(PATIENCE_MS, { entry, env }),
+    watch(silenceLimitMs = PATIENCE_MS) {
+      const readings: GpuReading[] = [];
+      const { stop } = watchGpus((reading) => readings.push(reading), { entry, env, silenceLimitMs });
+      onTestFinished(stop);
+      return { readings, stop };
+    },
+  };
+}
+
+const gpu = (index: number, changes = {}) => ({
+  index,
+  name: 'NVIDIA Mock 80GB',
+  uuid: `GPU-00000000-0000-0000-0000-00000000000${index}`,
+  utilizationPercent: 87,
+  memoryUsedBytes: 20480 * MIB,
+  memoryTotalBytes: 81920 * MIB,
+  temperatureC: 64,
+  powerWatts: 312.5,
+  powerLimitWatts: 700,
+  ...changes,
+});
+
+describe('readings', () => {
+  test('every field of every device comes from the newest calls, and 0 is a reading', async () => {
+    const driver = mockDriver({ utilizationPercent: [87, 0], memoryUsedMib: [20480, 0], temperatureC: [64, 0] });
+    expect(await driver.read()).toStrictEqual({
+      source: 'nvml',
+      gpus: [gpu(0), gpu(1, { utilizationPercent: 0, memoryUsedBytes: 0, temperatureC: 0 })],
+    });
+    expect(driver.calls()).not.toContain('nvmlDeviceGetTemperature');
+  });
+
+  test.each<[string, MockNvmlSettings]>([
+    ['lacks', { oldCallsOnly: true }],
+    ['rejects', { faults: { nvmlDeviceGetMemoryInfo_v2: 25, nvmlDeviceGetTemperatureV: 13 } }],
+  ])('the old calls serve when the driver %s the new ones', async (_, settings) => {
+    const { gpus } = await mockDriver({ ...settings, deviceCount: 1 }).read();
+    expect(gpus).toEqual([gpu(0, { memoryUsedBytes: (20480 + 512) * MIB })]);
+  });
+
+  test('an unsupported field is missing on that device alone', async () => {
+    const faults = { 'nvmlDeviceGetUtilizationRates@0': 3, 'nvmlDeviceGetPowerUsage@0': 4 };
+    const { gpus } = await mockDriver({ faults }).read();
+    expect(gpus).toEqual([gpu(0, { utilizationPercent: undefined, powerWatts: undefined }), gpu(1)]);
+  });
+
+  test('a GPU without memory of its own reports none', async () => {
+    const { gpus } = await mockDriver({ deviceCount: 1, memoryTotalMib: [0] }).read();
+    expect(gpus).toEqual([gpu(0, { memoryUsedBytes: undefined, memoryTotalBytes: undefined })]);
+  });
+
+  test('a device that will not open is skipped, and the others keep their indices', async () => {
+    const { gpus } = await mockDriver({ deviceCount: 3, faults: { 'nvmlDeviceGetHandleByIndex_v2@1': 4 } }).read();
+    expect(gpus).toEqual([gpu(0), gpu(2)]);
+  });
+});
+
+describe('no GPU', () => {
+  test.each<[string, MockNvmlSettings]>([
+    ['the NVIDIA driver is not loaded', { faults: { nvmlInit_v2: 9 } }],
+    ['NVIDIA driver and library versions differ', { faults: { nvmlInit_v2: 18 } }],
+    ['the system blocks access to the GPUs', { faults: { nvmlInit_v2: 17 } }],
+    ['the NVIDIA driver reports error 999', { faults: { nvmlDeviceGetCount_v2: 999 } }],
+    ['no permission to use the GPUs', { faults: { nvmlDeviceGetHandleByIndex_v2: 4 } }],
+    ['the NVIDIA driver sees no GPUs', { deviceCount: 0 }],
+  ])('the probe says "%s" and exits by itself', async (reason, settings) => {
+    const probe = fork(entry, { env: mockDriver(settings).env, execArgv: [], silent: true });
+    onTestFinished(() => void probe.kill('SIGKILL'));
+    const messages: unknown[] = [];
+    probe.on('message', (message) => messages.push(message));
+    expect(await once(probe, 'close')).toEqual([0, null]);
+    expect(messages).toEqual([{ reason, gpus: [] }]);
+  });
+
+  test('a damaged library is told from a missing one', async () => {
+    const driver = mockDriver();
+    writeFileSync(join(driver.directory, 'libnvidia-ml.so.1'), 'not a library');
+    expect(await driver.read()).toEqual({ reason: 'the NVIDIA library cannot be loaded', gpus: [] });
+  });
+
+  test('an installation without koffi says so', async () => {
+    const { directory, env } = mockDriver();
+    cpSync(dirname(entry), directory, { recursive: true });
+    writeFileSync(join(directory, 'package.json'), '{"type":"module"}');
+    const reading = await readGpusOnce(PATIENCE_MS, { entry: join(directory, 'probe.js'), env });
+    expect(reading).toEqual({ reason: 'the koffi package is not installed', gpus: [] });
+  });
+});
+
+describe('driver faults', () => {
+  test('a hang withdraws the numbers until the same probe answers again', async () => {
+    const driver = mockDriver({ faults: { nvmlDeviceGetPowerUsage: 'hang' } });
+    driver.setFaults(false);
+    const { readings } = driver.watch(2000);
+    await eventually(() => readings.at(-1)?.gpus).toHaveLength(2);
+    driver.setFaults(true);
+    await eventually(() => [readings.at(-1), driver.calls().at(-1)]).toEqual([
+      NOT_ANSWERING,
+      'nvmlDeviceGetPowerUsage',
+    ]);
+    driver.setFaults(false);
+    await eventually(() => readings.at(-1)?.gpus).toHaveLength(2);
+    expect(driver.pids()).toHaveLength(1);
+  });
+
+  test('a crash withdraws the numbers, and a new probe brings them back', async () => {
+    const driver = mockDriver({ faults: { nvmlDeviceGetPowerUsage: 'crash' } });
+    driver.setFaults(false);
+    const { readings } = driver.watch();
+    await eventually(() => readings.at(-1)?.gpus).toHaveLength(2);
+    driver.setFaults(true);
+    await eventually(() => readings.at(-1)).toEqual({ reason: 'the GPU probe crashed', gpus: [] });
+    driver.setFaults(false);
+    await eventually(() => readings.at(-1)?.gpus).toHaveLength(2);
+  });
+
+  test('stop() ends a probe that is stuck in the driver', async () => {
+    const driver = mockDriver({ faults: { nvmlInit_v2: 'hang' } });
+    const { stop } = driver.watch();
+    await eventually(() => driver.pids().filter(isRunning)).toHaveLength(1);
+    stop();
+    await eventually(() => driver.pids().filter(isRunning)).toEqual([]);
+  });
+
+  test("a stuck probe dies with its parent, whose output never holds the driver's banner", async () => {
+    const driver = mockDriver({ faults: { nvmlDeviceGetPowerUsage: 'hang' } });
+    const parentPath = join(driver.directory, 'parent.mjs');
+    const contents = `import { watchGpus } from '../../src/cli/gpu-watch.ts';
+      watchGpus(() => {}, { entry: process.argv[2] });`;
+    const stdin = { contents, resolveDir: import.meta.dirname };
+    buildSync({ stdin, outfile: parentPath, bundle: true, platform: 'node', format: 'esm' });
+    const parent = spawn(process.execPath, [parentPath, entry], { env: driver.env });
+    onTestFinished(() => void parent.kill('SIGKILL'));
+    const output = Promise.all([text(parent.stdout), text(parent.stderr)]);
+    await eventually(driver.calls).toContain('nvmlDeviceGetPowerUsage');
+    parent.kill('SIGKILL');
+    await eventually(() => driver.pids().filter(isRunning)).toEqual([]);
+    expect(await output).toEqual(['', '']);
+  });
+});
