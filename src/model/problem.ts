@@ -4,3 +4,7 @@ export interface Problem {
   offset?: number;
   message: string;
 }
+
+export function describeProblem({ file, offset, message }: Problem): string {
+  return offset === undefined ? `${file}: ${message}` : `${file}, byte ${offset}: ${message}`;
+}

@@ -1,0 +1,32 @@
+// Where the tail puts what it reads.
+import type { Format } from './format.ts';
+import type { Sink } from './sink.ts';
+
+export interface LogFile {
+  /** Absolute. */
+  path: string;
+  /** Relative to the log directory. */
+  name: string;
+}
+
+export interface ReadTimes {
+  modifiedSec: number;
+  nowSec: number;
+  /** Whether the file changed while we were watching it. */
+  isLive: boolean;
+}
+
+/** One reading of one file, from its first byte. */
+export interface Reading {
+  sink: Sink;
+  problemCount(): number;
+  /** Call before each push. */
+  forgetLeftover(): void;
+  /** Makes what was decoded so far visible, in place of any earlier reading of the file. */
+  publish(times: ReadTimes): void;
+}
+
+export interface Library {
+  begin(file: LogFile, format: Format): Reading;
+  remove(file: LogFile): void;
+}

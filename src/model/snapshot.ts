@@ -1,0 +1,72 @@
+// What the engine tells the screen. It holds only rows that could be in view, and never the points themselves.
+import type { GpuSample, HostSample } from './hardware.ts';
+import type { Problem } from './problem.ts';
+import type { Outline, Summary, Window } from './stats.ts';
+
+export interface ViewRequest {
+  window: Window;
+  /** The pane's height. No more rows than this are needed on either side of a cursor. */
+  rows: number;
+  metricCursor: number;
+  spanCursor: number;
+}
+
+export interface Snapshot {
+  logdirs: { path: string; exists: boolean }[];
+  /** Present during a long read. Until it ends, the numbers cover only part of the logs. */
+  loading?: { readBytes: number; totalBytes: number };
+  job?: JobView;
+  jobCount: number;
+  /** The first few. */
+  problems: Problem[];
+  problemCount: number;
+  /** Data that is held back in a quiet file. */
+  notes: Problem[];
+  hardware: HardwareView;
+}
+
+export interface JobView {
+  name: string;
+  step?: number;
+  /** When data last came, by this host's clock. */
+  lastDataSec: number;
+  stepTime?: { summary: Summary };
+  restarts: number;
+  ranks: number;
+  window: Window;
+  metrics: { total: number; rows: MetricRow[] };
+  spans: { total: number; rows: SpanRow[]; rank?: number };
+}
+
+export interface MetricRow {
+  index: number;
+  label: string;
+  isDuration: boolean;
+  /** Missing when a restart has superseded every point. */
+  last?: number;
+  summary: Summary;
+  outline: Outline;
+}
+
+export interface SpanRow {
+  /** In tree order. */
+  index: number;
+  /** 0 is the last to be dropped for lack of room. A parent always outlasts its children. */
+  importance: number;
+  name: string;
+  depth: number;
+  count: number;
+  /** When the oldest open one began, by this host's clock. */
+  openSinceSec?: number;
+  summary: Summary;
+  /** Of the parent's time. */
+  share?: number;
+  errors: number;
+}
+
+export interface HardwareView {
+  gpus: (GpuSample & { utilizationHistory: number[] })[];
+  /** Why there are none. Missing until the probe has answered. */
+  reason?: string;
+  host?: HostSample;
+}

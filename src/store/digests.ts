@@ -1,0 +1,81 @@
+// Statistics and outlines for the screen, cached so that new points never cause a pass over a long history.
+import type { Outline, Summary, Window } from '../model/stats.ts';
+import type { Chunk } from './columns.ts';
+import { type Accumulator, Fold } from './fold.ts';
+import { Moments } from './moments.ts';
+import { Outliner } from './outliner.ts';
+import type { Points } from './points.ts';
+import { Sketch } from './sketch.ts';
+import { keepFinite, summarize } from './summarize.ts';
+
+/** A whole run longer than this gets its percentiles from a sketch. */
+const EXACT_POINTS = 10_000;
+
+export interface Digest {
+  summary: Summary;
+  outline: Outline;
+}
+
+export class Digests {
+  private readonly latest = new WeakMap<Points, { revision: number; window: Window; digest: Digest }>();
+  private readonly wholeRuns = new WeakMap<Points, Fold<WholeRun>>();
+
+  of(points: Points, window: Window): Digest {
+    const cached = this.latest.get(points);
+    if (cached?.revision === points.revision && cached.window === window) return cached.digest;
+    const digest =
+      window === 'all' && points.length > EXACT_POINTS
+        ? this.wholeRun(points).state.digest()
+        : exactDigest(points.values(windowStart(points, window), points.length));
+    this.latest.set(points, { revision: points.revision, window, digest });
+    return digest;
+  }
+
+  private wholeRun(points: Points): Fold<WholeRun> {
+    const fold = this.wholeRuns.get(points) ?? new Fold(points, () => new WholeRun());
+    this.wholeRuns.set(points, fold);
+    return fold;
+  }
+}
+
+export function windowStart(points: Points, window: Window): number {
+  return window === 'all' ? 0 : Math.max(0, points.length - window);
+}
+
+function exactDigest(values: Float64Array): Digest {
+  const outliner = new Outliner();
+  outliner.add(values);
+  return { outline: outliner.outline(), summary: summarize(values) };
+}
+
+class WholeRun implements Accumulator<WholeRun> {
+  constructor(
+    private count = 0,
+    private readonly moments = new Moments(),
+    private readonly sketch = new Sketch(),
+    private readonly outliner = new Outliner(),
+  ) {}
+
+  add(chunk: Chunk, from: number, to: number): void {
+    const values = chunk.values.slice(from, to);
+    this.count += values.length;
+    this.outliner.add(values);
+    const finite = keepFinite(values);
+    this.moments.add(finite);
+    this.sketch.add(finite);
+  }
+
+  copy(): WholeRun {
+    return new WholeRun(this.count, this.moments.copy(), this.sketch.copy(), this.outliner.copy());
+  }
+
+  digest(): Digest {
+    const { count, mean, min, max, std } = this.moments;
+    const estimate = (percent: number): number => Math.min(max, Math.max(min, this.sketch.percentile(percent)));
+    const stats = count === 0 ? undefined : { mean, min, max, std, t95: estimate(95), t99: estimate(99) };
+    return {
+      summary: { count: this.count, nonFinite: this.count - count, stats, approximate: min !== max },
+      outline: this.outliner.outline(),
+    };
+  }
+}

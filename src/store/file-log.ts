@@ -1,0 +1,128 @@
+// All that one file has said. Reading a file again means making a new one, so nothing ever has to be undone.
+import { LIMITS } from '../model/limits.ts';
+import type { Problem } from '../model/problem.ts';
+import type { LogFacts, SeriesWriter, Settings, SettingValue, Sink, SpanPath } from '../model/sink.ts';
+import { Arrivals } from './arrivals.ts';
+import { SpanTree } from './span-tree.ts';
+import { Track } from './track.ts';
+
+const SKIPPED: SeriesWriter = { append() {} };
+
+export interface FileOrigin {
+  /** Absolute. */
+  path: string;
+  /** As it is named to the user. */
+  name: string;
+  format: string;
+  source: string;
+}
+
+export class FileLog implements Sink {
+  readonly tracks = new Map<string, Track>();
+  readonly spanTree = new SpanTree((what) => this.limitReached(what));
+  readonly purges: { fromStep: number; wallSec: number }[] = [];
+  readonly knownSettings = new Map<string, SettingValue>();
+  readonly knownFacts: LogFacts = {};
+  arrivals = new Arrivals();
+  /** The oldest and newest time in the file, as of the last `settle`; infinite when it holds none. */
+  firstSec = Infinity;
+  lastSec = -Infinity;
+  private dataCount = 0;
+  private readonly listed: Problem[] = [];
+  private unlisted = 0;
+  private readonly limitsReached = new Set<string>();
+  private unread?: { problem: Problem; kind: 'damage' | 'note' };
+
+  constructor(readonly origin: FileOrigin) {}
+
+  get spans(): SpanPath {
+    return this.spanTree.root;
+  }
+
+  get hasData(): boolean {
+    return this.dataCount > 0;
+  }
+
+  get problems(): Problem[] {
+    const more = this.unlisted > 0 ? [{ file: this.origin.name, message: `${this.unlisted} more problems` }] : [];
+    const limits = [...this.limitsReached].map((what) => ({
+      file: this.origin.name,
+      message: `more than ${what}: the rest are skipped`,
+    }));
+    return [...this.listed, ...more, ...limits, ...(this.unread?.kind === 'damage' ? [this.unread.problem] : [])];
+  }
+
+  get problemCount(): number {
+    return this.listed.length + this.unlisted;
+  }
+
+  get note(): Problem | undefined {
+    return this.unread?.kind === 'note' ? this.unread.problem : undefined;
+  }
+
+  series(tag: string): SeriesWriter {
+    let track = this.tracks.get(tag);
+    if (!track) {
+      if (this.tracks.size >= LIMITS.seriesPerFile) {
+        this.limitReached(`${LIMITS.seriesPerFile} series`);
+        return SKIPPED;
+      }
+      track = new Track();
+      this.tracks.set(tag, track);
+    }
+    return track.columns;
+  }
+
+  purge(fromStep: number, wallSec: number): void {
+    if (fromStep !== this.purges.at(-1)?.fromStep) this.purges.push({ fromStep, wallSec });
+    for (const track of this.tracks.values()) track.purge(fromStep);
+  }
+
+  settings(values: Settings): void {
+    for (const [name, value] of Object.entries(values)) {
+      const hasRoom = this.knownSettings.size < LIMITS.settingsPerFile || this.knownSettings.has(name);
+      if (hasRoom) this.knownSettings.set(name, value);
+      else this.limitReached(`${LIMITS.settingsPerFile} settings`);
+    }
+  }
+
+  facts(facts: LogFacts): void {
+    Object.assign(this.knownFacts, facts);
+  }
+
+  problem(message: string, offset?: number): void {
+    if (this.listed.length < LIMITS.problemsPerFile) this.listed.push({ file: this.origin.name, offset, message });
+    else this.unlisted++;
+  }
+
+  leftover(message: string, offset: number, kind: 'damage' | 'note'): void {
+    this.unread = { problem: { file: this.origin.name, offset, message }, kind };
+  }
+
+  forgetLeftover(): void {
+    this.unread = undefined;
+  }
+
+  /** Takes stock after a read, and says whether it brought any point, span or progress. */
+  settle(): boolean {
+    const { spanTree } = this;
+    let count = spanTree.events + (this.knownFacts.step ?? 0);
+    this.widenTimes(spanTree.firstSec, spanTree.lastSec);
+    for (const { columns } of this.tracks.values()) {
+      if (columns.length > 0) this.widenTimes(columns.wallAt(0), columns.wallAt(columns.length - 1));
+      count += columns.length;
+    }
+    const isNew = count !== this.dataCount;
+    this.dataCount = count;
+    return isNew;
+  }
+
+  private widenTimes(firstSec: number, lastSec: number): void {
+    if (firstSec < this.firstSec) this.firstSec = firstSec;
+    if (lastSec > this.lastSec && Number.isFinite(lastSec)) this.lastSec = lastSec;
+  }
+
+  private limitReached(what: string): void {
+    this.limitsReached.add(what);
+  }
+}

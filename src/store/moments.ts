@@ -1,0 +1,61 @@
+// Squares of values past this overflow, so they are summed at a smaller scale.
+const HUGE = 2 ** 480;
+const HUGE_SCALE = 2 ** -560;
+
+/** Count, mean, extremes and spread of finite values, taken in batches and exact however many there are. */
+export class Moments {
+  count = 0;
+  min = Infinity;
+  max = -Infinity;
+  private scale = 1;
+  private scaledMean = 0;
+  private squaredDeviations = 0;
+
+  get mean(): number {
+    return this.min === this.max ? this.min : this.scaledMean / this.scale;
+  }
+
+  get std(): number {
+    return this.min === this.max ? 0 : Math.sqrt(this.squaredDeviations / this.count) / this.scale;
+  }
+
+  add(finite: Float64Array): void {
+    const added = finite.length;
+    if (added === 0) return;
+    this.widenExtremes(finite);
+    const { scale } = this;
+    let sum = 0;
+    for (let at = 0; at < added; at++) sum += finite[at]! * scale;
+    const mean = sum / added;
+    let squares = 0;
+    for (let at = 0; at < added; at++) {
+      const deviation = finite[at]! * scale - mean;
+      squares += deviation * deviation;
+    }
+    const total = this.count + added;
+    const shift = mean - this.scaledMean;
+    this.squaredDeviations += squares + shift * shift * ((this.count * added) / total);
+    this.scaledMean += shift * (added / total);
+    this.count = total;
+  }
+
+  copy(): Moments {
+    return Object.assign(new Moments(), this);
+  }
+
+  private widenExtremes(finite: Float64Array): void {
+    let { min, max } = this;
+    for (let at = 0; at < finite.length; at++) {
+      const value = finite[at]!;
+      if (value < min) min = value;
+      if (value > max) max = value;
+    }
+    this.min = min;
+    this.max = max;
+    if (this.scale === 1 && Math.max(-min, max) > HUGE) {
+      this.scale = HUGE_SCALE;
+      this.scaledMean *= HUGE_SCALE;
+      this.squaredDeviations = this.squaredDeviations * HUGE_SCALE * HUGE_SCALE;
+    }
+  }
+}

@@ -1,0 +1,111 @@
+// A sequence of points stitched from ranges of columns, without copying them.
+import type { ChunkVisitor, Columns } from './columns.ts';
+
+export interface Range {
+  columns: Columns;
+  from: number;
+  to: number;
+  /** Entries from this index on were overwritten since the range was last handed over. */
+  rewrittenFrom?: number;
+}
+
+/** Lets a reader work incrementally: it sets `valid` to what it has read, and a change to those points lowers it. */
+export interface Mark {
+  valid: number;
+}
+
+export class Points {
+  length = 0;
+  /** Changes whenever the points do. */
+  revision = 0;
+  private ranges: Range[] = [];
+  private starts: number[] = [];
+  private marks: WeakRef<Mark>[] = [];
+
+  replace(ranges: Range[]): void {
+    const filled = ranges.filter((range) => range.to > range.from);
+    const unchanged = commonPrefix(this.ranges, filled);
+    const lengthBefore = this.length;
+    this.ranges = filled;
+    this.length = 0;
+    this.starts = filled.map((range) => {
+      const start = this.length;
+      this.length += range.to - range.from;
+      return start;
+    });
+    if (unchanged < lengthBefore) this.lowerMarks(unchanged);
+    if (unchanged < lengthBefore || this.length !== lengthBefore) this.revision++;
+  }
+
+  mark(): Mark {
+    const mark = { valid: 0 };
+    this.marks = [...this.marks.filter((held) => held.deref()), new WeakRef(mark)];
+    return mark;
+  }
+
+  stepAt(index: number): number {
+    const at = this.rangeOf(index);
+    return this.ranges[at]!.columns.stepAt(this.inRange(at, index));
+  }
+
+  wallAt(index: number): number {
+    const at = this.rangeOf(index);
+    return this.ranges[at]!.columns.wallAt(this.inRange(at, index));
+  }
+
+  valueAt(index: number): number {
+    const at = this.rangeOf(index);
+    return this.ranges[at]!.columns.valueAt(this.inRange(at, index));
+  }
+
+  scan(from: number, to: number, visit: ChunkVisitor): void {
+    for (let at = this.rangeOf(from); at < this.ranges.length && this.starts[at]! < to; at++) {
+      const range = this.ranges[at]!;
+      range.columns.scan(Math.max(range.from, this.inRange(at, from)), Math.min(range.to, this.inRange(at, to)), visit);
+    }
+  }
+
+  values(from: number, to: number): Float64Array {
+    const values = new Float64Array(to - from);
+    let filled = 0;
+    this.scan(from, to, (chunk, start, end) => {
+      values.set(chunk.values.subarray(start, end), filled);
+      filled += end - start;
+    });
+    return values;
+  }
+
+  private lowerMarks(unchanged: number): void {
+    for (const held of this.marks) {
+      const mark = held.deref();
+      if (mark) mark.valid = Math.min(mark.valid, unchanged);
+    }
+  }
+
+  private inRange(at: number, index: number): number {
+    return index - this.starts[at]! + this.ranges[at]!.from;
+  }
+
+  private rangeOf(index: number): number {
+    let low = 0;
+    let high = this.starts.length - 1;
+    while (low < high) {
+      const middle = (low + high + 1) >>> 1;
+      if (this.starts[middle]! <= index) low = middle;
+      else high = middle - 1;
+    }
+    return low;
+  }
+}
+
+function commonPrefix(before: Range[], after: Range[]): number {
+  let count = 0;
+  for (const [at, old] of before.entries()) {
+    const now = after[at];
+    if (now?.columns !== old.columns || now.from !== old.from) break;
+    const end = Math.min(old.to, now.to, now.rewrittenFrom ?? Infinity);
+    count += Math.max(0, end - old.from);
+    if (end < old.to || end < now.to) break;
+  }
+  return count;
+}

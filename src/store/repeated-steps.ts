@@ -1,0 +1,84 @@
+// Picks the live points of a series whose steps repeat. docs/formats.md states the rules.
+import type { Columns } from './columns.ts';
+import type { Range } from './points.ts';
+import type { Break } from './track.ts';
+
+/** What one process, or several at once, wrote of a series. */
+export interface Attempt {
+  columns: Columns;
+  breaks: readonly Break[];
+  /** False for a later file that only evaluates: it supersedes nothing. */
+  resumes: boolean;
+  /** A later writer voided everything here from this step on. */
+  purgedFromStep: number;
+  rewrittenFrom?: number;
+}
+
+export interface Restart {
+  /** Where the new attempt's points begin among the live ones. */
+  index: number;
+  step: number;
+  wallSec: number;
+  /** The last point of the attempt before, live or not. */
+  stepBefore: number;
+  wallSecBefore: number;
+}
+
+interface Stretch extends Range {
+  /** Earlier points from this step on are superseded by this stretch. */
+  cutsFromStep: number;
+  purgedFromStep: number;
+  isRestart: boolean;
+}
+
+export function pickLive(attempts: Attempt[]): { ranges: Range[]; restarts: Restart[] } {
+  const stretches = splitIntoStretches(attempts);
+  const ranges: Range[] = new Array(stretches.length);
+  let limit = Infinity;
+  for (let at = stretches.length - 1; at >= 0; at--) {
+    const { columns, from, to, rewrittenFrom, cutsFromStep, purgedFromStep } = stretches[at]!;
+    const firstDead = Math.min(limit, purgedFromStep);
+    const liveTo = firstDead === Infinity ? to : columns.indexOfStep(firstDead, from, to);
+    ranges[at] = { columns, from, to: liveTo, rewrittenFrom };
+    limit = Math.min(limit, cutsFromStep);
+  }
+  return { ranges, restarts: listRestarts(stretches, ranges) };
+}
+
+function splitIntoStretches(attempts: Attempt[]): Stretch[] {
+  const stretches: Stretch[] = [];
+  let firstStep = Infinity;
+  for (const { columns, breaks, resumes, purgedFromStep, rewrittenFrom } of attempts) {
+    const starts: Break[] = [{ index: 0 }, ...breaks];
+    for (const [at, { index: from, purgeFromStep }] of starts.entries()) {
+      const to = starts[at + 1]?.index ?? columns.length;
+      const step = from < to ? columns.stepAt(from) : Infinity;
+      const opensLaterFile = at === 0 && stretches.length > 0 && resumes;
+      const goesBack = at > 0 && step > firstStep && step < columns.stepAt(from - 1);
+      const cutsFromStep = Math.min(opensLaterFile || goesBack ? step : Infinity, purgeFromStep ?? Infinity);
+      if (stretches.length === 0 || cutsFromStep <= firstStep) firstStep = step;
+      const isRestart = from < to && cutsFromStep !== Infinity;
+      stretches.push({ columns, from, to, rewrittenFrom, cutsFromStep, purgedFromStep, isRestart });
+    }
+  }
+  return stretches;
+}
+
+function listRestarts(stretches: Stretch[], live: Range[]): Restart[] {
+  const restarts: Restart[] = [];
+  let index = 0;
+  for (const [at, { columns, from, isRestart }] of stretches.entries()) {
+    const before = stretches[at - 1];
+    if (isRestart && before) {
+      restarts.push({
+        index,
+        step: columns.stepAt(from),
+        wallSec: columns.wallAt(from),
+        stepBefore: before.columns.stepAt(before.to - 1),
+        wallSecBefore: before.columns.wallAt(before.to - 1),
+      });
+    }
+    index += live[at]!.to - live[at]!.from;
+  }
+  return restarts;
+}

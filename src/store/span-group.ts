@@ -1,0 +1,57 @@
+import { Points } from './points.ts';
+import type { SpanNode } from './span-tree.ts';
+
+/** One span path across several files. It outlives each update, so that readers of its durations can be incremental. */
+export class SpanGroup {
+  /** The step, start time and duration of each closed span, file after file. */
+  readonly durations = new Points();
+  /** In the order they first ran. */
+  children: SpanGroup[] = [];
+  nodes: SpanNode[] = [];
+  totalSec = 0;
+  private firstStartSec = Infinity;
+
+  constructor(readonly path: readonly string[] = []) {}
+
+  get name(): string {
+    return this.path.at(-1) ?? '';
+  }
+
+  get openCount(): number {
+    return this.nodes.reduce((sum, node) => sum + node.openSpans.size, 0);
+  }
+
+  get errors(): number {
+    return this.nodes.reduce((sum, node) => sum + node.errors, 0);
+  }
+
+  update(nodes: SpanNode[]): void {
+    this.nodes = nodes;
+    this.durations.replace(nodes.map(({ durations }) => ({ columns: durations, from: 0, to: durations.length })));
+    this.totalSec = nodes.reduce((sum, node) => sum + node.totalSec, 0);
+    this.firstStartSec = nodes.reduce((first, node) => Math.min(first, node.firstStartSec), Infinity);
+
+    const nodesByName = new Map<string, SpanNode[]>();
+    for (const child of nodes.flatMap((node) => [...node.children.values()])) {
+      const named = nodesByName.get(child.name);
+      if (named) named.push(child);
+      else nodesByName.set(child.name, [child]);
+    }
+    const known = new Map(this.children.map((child) => [child.name, child]));
+    this.children = [...nodesByName].map(([name, childNodes]) => {
+      const child = known.get(name) ?? new SpanGroup([...this.path, name]);
+      child.update(childNodes);
+      return child;
+    });
+    this.children.sort((a, b) => a.firstStartSec - b.firstStartSec || 0);
+  }
+
+  /** Every group below this one, each parent before its children. */
+  descendants(into: SpanGroup[] = []): SpanGroup[] {
+    for (const child of this.children) {
+      into.push(child);
+      child.descendants(into);
+    }
+    return into;
+  }
+}

@@ -1,0 +1,42 @@
+import {
+  cpSync,
+  mkdirSync,
+  mkdtempSync,
+  readFileSync,
+  realpathSync,
+  rmSync,
+  symlinkSync,
+  writeFileSync,
+} from 'node:fs';
+import { tmpdir } from 'node:os';
+import { dirname, join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { onTestFinished } from 'vitest';
+
+export const ROOT = fileURLToPath(new URL('../..', import.meta.url));
+export const CORPUS = join(ROOT, 'test/fixtures/corpus');
+
+/** A folder that is removed when the test ends, filled from a map of relative path to contents. */
+export function tempFolder(files = {}) {
+  const folder = realpathSync(mkdtempSync(join(tmpdir(), 'trainwatch-test-')));
+  onTestFinished(() => rmSync(folder, { recursive: true, force: true }));
+  writeFiles(folder, files);
+  return folder;
+}
+
+export function writeFiles(folder, files) {
+  for (const [name, contents] of Object.entries(files)) {
+    mkdirSync(dirname(join(folder, name)), { recursive: true });
+    writeFileSync(join(folder, name), contents);
+  }
+}
+
+export const expectedOf = (name) => JSON.parse(readFileSync(join(CORPUS, name, 'expected.json'), 'utf8'));
+
+/** A writable copy of a corpus case's logs, with its links made. */
+export function copyOfCase(name) {
+  const folder = tempFolder();
+  cpSync(join(CORPUS, name, 'logs'), folder, { recursive: true });
+  for (const [link, target] of Object.entries(expectedOf(name).symlinks ?? {})) symlinkSync(target, join(folder, link));
+  return folder;
+}
