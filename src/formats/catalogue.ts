@@ -1,0 +1,10 @@
+import type { Catalogue } from '../model/format.ts';
+import { chromeTrace } from './chrome/format.ts';
+import { oneLogger } from './one-logger.ts';
+import { passOver } from './pass-over.ts';
+import { tfevents } from './tfevents/format.ts';
+
+/** The first format to recognise a file reads it, so the specific ones come before the general. */
+export function catalogue(): Catalogue {
+  return { formats: [tfevents, oneLogger, chromeTrace], passOver };
+}

@@ -1,0 +1,29 @@
+// Names that are never logs. A data set beside a job can hold a million files, and none of them should be opened.
+import { posix } from 'node:path';
+
+const TOOL_FOLDERS = new Set(
+  '.git .hg .svn .cache .venv .ipynb_checkpoints .snapshot __pycache__ node_modules site-packages'.split(' '),
+);
+
+const EXTENSIONS: Record<string, string> = {
+  'a checkpoint or model': 'pt pth ckpt safetensors bin distcp h5 hdf5 keras onnx gguf pb tflite msgpack index meta',
+  'a data set or media':
+    'npy npz pkl pickle parquet arrow tfrecord tfrecords jpg jpeg png gif webp bmp tif tiff svg mp4 avi wav mp3 flac pdf',
+  'source code or a document': 'py pyc ipynb sh sbatch c cc cpp cu h so js ts md rst html toml',
+  'an archive': 'zip tar tgz xz bz2 zst whl',
+  'a temporary file': 'tmp swp lock part',
+};
+
+const KIND_BY_EXTENSION = new Map(
+  Object.entries(EXTENSIONS).flatMap(([kind, list]) => list.split(' ').map((extension) => [extension, kind] as const)),
+);
+
+export function passOver(path: string, isFolder: boolean): string | undefined {
+  const name = posix.basename(path);
+  if (isFolder) return TOOL_FOLDERS.has(name) ? "a tool's folder" : undefined;
+  // rsync writes `.name.XXXXXX` and then renames it, and NFS keeps deleted files as `.nfsXXXX`.
+  if (name.startsWith('.')) return 'a hidden file';
+  const extension = posix.extname(name).slice(1).toLowerCase();
+  // An event file's name ends in a host name, which can look like any extension.
+  return name.includes('tfevents') && extension !== 'tmp' ? undefined : KIND_BY_EXTENSION.get(extension);
+}

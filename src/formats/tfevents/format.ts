@@ -1,0 +1,19 @@
+import { posix } from 'node:path';
+import type { Format } from '../../model/format.ts';
+import { viewOf } from '../framing/protobuf.ts';
+import { HEADER_BYTES, payloadLength } from './record-frame.ts';
+import { RecordDecoder } from './records.ts';
+
+export const tfevents: Format = {
+  name: 'tensorboard',
+  sniffIsFinal: true,
+  sniff(path, head) {
+    // Data sets use the same framing, so a renamed file must also start with the version event.
+    const isFramed = head.length >= HEADER_BYTES && payloadLength(viewOf(head), 0) >= 0;
+    if (isFramed && head.subarray(0, 64).includes('brain.Event:')) return true;
+    const name = posix.basename(path);
+    return name.includes('tfevents') && (isFramed || !/\.(csv|tsv|jsonl?|txt|log)$/i.test(name));
+  },
+  place: (path) => ({ folder: posix.dirname(path), source: 'tensorboard' }),
+  open: (sink) => new RecordDecoder(sink),
+};

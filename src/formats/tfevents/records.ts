@@ -1,0 +1,118 @@
+// Finds the intact records of an event file. Every checksum is verified, and damage costs only the records it touches.
+import type { Decoder } from '../../model/format.ts';
+import { LIMITS } from '../../model/limits.ts';
+import type { Sink } from '../../model/sink.ts';
+import { ProtoReader } from '../framing/protobuf.ts';
+import { EventDecoder } from './events.ts';
+import { LargeRecord } from './large-record.ts';
+import {
+  FOOTER_BYTES,
+  HEADER_BYTES,
+  holdsIntactRecord,
+  isAwaitingFill,
+  payloadIsIntact,
+  payloadLength,
+} from './record-frame.ts';
+
+const LARGE_RECORD_BYTES = 512 * 1024;
+
+export class RecordDecoder implements Decoder {
+  private readonly events: EventDecoder;
+  private large?: LargeRecord;
+  /** Where the stretch that is being skipped began. */
+  private damageAt?: number;
+
+  constructor(private readonly sink: Sink) {
+    this.events = new EventDecoder(sink);
+  }
+
+  push(bytes: Buffer, offset: number, atEnd: boolean): number {
+    const reader = new ProtoReader(bytes);
+    let at = 0;
+    while (at >= 0) {
+      if (this.large) {
+        at = this.continueLarge(this.large, bytes.subarray(at), offset + at) - offset;
+        if (this.large) break;
+        continue;
+      }
+      at = this.decodeIntact(reader, at, offset);
+      if (at + HEADER_BYTES > bytes.length) return this.pause(reader, at, offset, atEnd);
+      const length = payloadLength(reader.view, at);
+      const isCut = length >= 0 && at + HEADER_BYTES + length + FOOTER_BYTES > bytes.length;
+      // A length that is wrong yet passes its checksum looks like a cut record, but for the records behind it.
+      if (!isCut || holdsIntactRecord(reader.view, at + HEADER_BYTES)) {
+        this.damageAt ??= offset + at;
+        at = nextHeader(reader.view, at + 1);
+      } else if (length > LARGE_RECORD_BYTES) {
+        this.large = new LargeRecord(offset + at, length);
+        at += HEADER_BYTES;
+      } else {
+        return this.pause(reader, at, offset, atEnd);
+      }
+    }
+    return offset + at;
+  }
+
+  /** The hot loop. Returns the position of the first record that is cut or damaged. */
+  private decodeIntact(reader: ProtoReader, from: number, offset: number): number {
+    const { view } = reader;
+    const size = view.byteLength;
+    let at = from;
+    while (at + HEADER_BYTES <= size) {
+      const length = payloadLength(view, at);
+      const start = at + HEADER_BYTES;
+      const end = start + length;
+      if (length < 0 || end + FOOTER_BYTES > size || !payloadIsIntact(view, start, end)) break;
+      if (this.damageAt !== undefined) this.reportDamage(offset + at);
+      if (!this.events.decodeSimpleScalar(view, start, end)) this.events.decode(reader, start, end, offset + at);
+      at = end + FOOTER_BYTES;
+    }
+    return at;
+  }
+
+  private continueLarge(record: LargeRecord, bytes: Buffer, offset: number): number {
+    const progress = record.push(bytes, offset);
+    if (progress === 'damaged') {
+      this.large = undefined;
+      this.damageAt ??= record.start;
+      return record.start + 1;
+    }
+    if ('event' in progress) {
+      this.large = undefined;
+      if (this.damageAt !== undefined) this.reportDamage(record.start);
+      this.events.decode(new ProtoReader(progress.event), 0, progress.event.length, record.start);
+    }
+    return progress.next;
+  }
+
+  /** Damage with nothing intact behind it stays unconsumed where it can, since it may be a write still in flight. */
+  private pause({ view }: ProtoReader, at: number, offset: number, atEnd: boolean): number {
+    const { damageAt } = this;
+    if (damageAt === undefined) return offset + at;
+    const isInView = damageAt >= offset;
+    if (atEnd && isInView && isAwaitingFill(view, damageAt - offset)) {
+      this.sink.leftover('the file ends in zeros, which a network file system may yet fill in', damageAt, 'note');
+    } else if (atEnd) {
+      this.sink.leftover(
+        damageAt === 0 ? 'no intact event record' : 'damaged from here to the end',
+        damageAt,
+        'damage',
+      );
+    }
+    if (!isInView || offset + view.byteLength - damageAt > LIMITS.lineBytes) return offset + at;
+    this.damageAt = undefined;
+    return damageAt;
+  }
+
+  private reportDamage(intactAt: number): void {
+    this.sink.problem(`a checksum failed: ${intactAt - this.damageAt!} bytes skipped`, this.damageAt);
+    this.damageAt = undefined;
+  }
+}
+
+/** The next position that holds a sound header, or too few bytes to tell. */
+function nextHeader(view: DataView, from: number): number {
+  let at = from;
+  while (at + HEADER_BYTES <= view.byteLength && payloadLength(view, at) < 0) at++;
+  return at;
+}

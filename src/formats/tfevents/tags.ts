@@ -1,0 +1,67 @@
+// Looks tags up by their bytes. Jobs log them in the same order at every step, so the next is guessed and confirmed.
+import { LIMITS } from '../../model/limits.ts';
+import type { SeriesWriter, Sink } from '../../model/sink.ts';
+import { viewOf } from '../framing/protobuf.ts';
+
+export class Tag {
+  /** TF1's FileWriter names the plugin only with a tag's first value. */
+  plugin = '';
+  follower: Tag = this;
+  readonly name: string;
+  private readonly length: number;
+  private readonly view: DataView;
+  private writer?: SeriesWriter;
+
+  constructor(
+    bytes: Uint8Array,
+    private readonly sink: Sink,
+  ) {
+    this.view = viewOf(Uint8Array.from(bytes));
+    this.length = bytes.length;
+    this.name = Buffer.from(bytes).toString('utf8');
+  }
+
+  append(step: number, wallSec: number, value: number): void {
+    this.writer ??= this.sink.series(this.name);
+    this.writer.append(step, wallSec, value);
+  }
+
+  isAt(other: DataView, from: number, length: number): boolean {
+    if (length !== this.length) return false;
+    const { view } = this;
+    let at = 0;
+    for (; at + 4 <= length; at += 4) if (view.getInt32(at, true) !== other.getInt32(from + at, true)) return false;
+    for (; at < length; at++) if (view.getUint8(at) !== other.getUint8(from + at)) return false;
+    return true;
+  }
+}
+
+export class Tags {
+  private readonly byBytes = new Map<string, Tag>();
+  private previous: Tag;
+
+  constructor(private readonly sink: Sink) {
+    this.previous = this.lookUp(Buffer.alloc(0));
+  }
+
+  at(view: DataView, from: number, length: number): Tag {
+    let tag = this.previous.follower;
+    if (!tag.isAt(view, from, length)) {
+      tag = this.lookUp(Buffer.from(view.buffer, view.byteOffset + from, length));
+      if (this.hasRoom) this.previous.follower = tag;
+    }
+    this.previous = tag;
+    return tag;
+  }
+
+  private get hasRoom(): boolean {
+    return this.byBytes.size < 2 * LIMITS.seriesPerFile;
+  }
+
+  private lookUp(bytes: Buffer): Tag {
+    const key = bytes.toString('latin1');
+    const tag = this.byBytes.get(key) ?? new Tag(bytes, this.sink);
+    if (this.hasRoom) this.byBytes.set(key, tag);
+    return tag;
+  }
+}

@@ -1,0 +1,54 @@
+// One pass over one file, from its first byte to wherever the file has grown.
+import type { Decoder, Format } from '../model/format.ts';
+import type { Reading } from '../model/library.ts';
+import { LIMITS } from '../model/limits.ts';
+import { EDGE_BYTES, Fingerprint } from './fingerprint.ts';
+import type { OpenFile } from './open-file.ts';
+
+const PIECE_BYTES = 1024 * 1024;
+/** A decoder must make progress when it is offered this much. */
+const LARGEST_PIECE_BYTES = 2 * LIMITS.lineBytes;
+
+const usualPiece = Buffer.allocUnsafeSlow(PIECE_BYTES + EDGE_BYTES);
+
+export type Advance = 'more' | 'caught-up' | 'rewritten';
+
+export class FileReading {
+  offset = 0;
+  private readonly decoder: Decoder;
+  private readonly fingerprint = new Fingerprint();
+  private pieceBytes = PIECE_BYTES;
+
+  constructor(
+    readonly format: Format,
+    readonly target: Reading,
+    path: string,
+  ) {
+    this.decoder = format.open(target.sink, path);
+  }
+
+  /** Reads and decodes one piece. */
+  advance(file: OpenFile): Advance {
+    const start = Math.max(0, this.offset - EDGE_BYTES);
+    const buffer = this.pieceBytes > PIECE_BYTES ? Buffer.allocUnsafeSlow(this.pieceBytes + EDGE_BYTES) : usualPiece;
+    const piece = file.read(buffer, start);
+    // Checked after reading, so that a rewrite between the two cannot mix old bytes with new.
+    if (!this.fingerprint.matches(file, piece, start)) return 'rewritten';
+
+    const atEnd = piece.length < buffer.length || start + piece.length >= file.sizeBytes;
+    const { offset, target } = this;
+    const problemsBefore = target.problemCount();
+    target.forgetLeftover();
+    const next = this.decoder.push(piece.subarray(offset - start), offset, atEnd);
+    this.offset = next;
+    if (next > offset) {
+      const consumed = piece.subarray(0, next - start);
+      this.fingerprint.extend(consumed, start);
+      if (target.problemCount() > problemsBefore) this.fingerprint.watchHoles(consumed, start);
+    }
+    if (next !== offset || atEnd) this.pieceBytes = PIECE_BYTES;
+    else if (this.pieceBytes < LARGEST_PIECE_BYTES) this.pieceBytes *= 2;
+    else throw new Error(`the ${this.format.name} decoder is stuck at byte ${offset}`);
+    return atEnd && next >= offset ? 'caught-up' : 'more';
+  }
+}

@@ -1,0 +1,16 @@
+import { getSystemErrorMap } from 'node:util';
+
+/** Anything else is a bug of ours, and is thrown on. */
+export function asSystemError(error: unknown): NodeJS.ErrnoException {
+  if (error instanceof Error && 'syscall' in error) return error as NodeJS.ErrnoException;
+  throw error;
+}
+
+/** True also for a link that leads nowhere or in a circle. */
+export function isGone({ code }: NodeJS.ErrnoException): boolean {
+  return code === 'ENOENT' || code === 'ENOTDIR' || code === 'ELOOP';
+}
+
+export function causeOf(error: NodeJS.ErrnoException): string {
+  return getSystemErrorMap().get(error.errno ?? 0)?.[1] ?? error.code ?? error.message;
+}

@@ -1,0 +1,142 @@
+// Follows every log under one directory, in slices of work short enough to leave the process responsive.
+import { posix, resolve } from 'node:path';
+import type { Catalogue } from '../model/format.ts';
+import type { Library } from '../model/library.ts';
+import type { Problem } from '../model/problem.ts';
+import { FollowedFile } from './followed-file.ts';
+import { BUSY_INTERVAL_SEC, filesDue, isBeingWritten, QUIET_INTERVAL_SEC, walkIntervalSec } from './schedule.ts';
+import { type Survey, Walker } from './walker.ts';
+
+export interface TailOptions {
+  /** A directory or a single file. It need not exist yet. */
+  root: string;
+  /** What the root is called in the names of its files. */
+  rootName: string;
+  catalogue: Catalogue;
+  library: Library;
+  listsPassedOver?: boolean;
+}
+
+export class Tail {
+  readonly root: string;
+  /** Whether no file has been written in the last few seconds. */
+  isQuiet = true;
+  private readonly walker: Walker;
+  private readonly followed = new Map<string, FollowedFile>();
+  /** Files take turns, a piece each, so that a long one holds up no other. */
+  private readonly queue = new Set<FollowedFile>();
+  private walk?: Generator<void, Survey>;
+  private survey?: Survey;
+  private walkDueSec = -Infinity;
+  private walkedSec = -Infinity;
+
+  constructor(private readonly options: TailOptions) {
+    this.root = resolve(options.root);
+    const root = { path: this.root, name: options.rootName, systemPath: this.root };
+    this.walker = new Walker(root, options.catalogue.passOver, options.listsPassedOver ?? false);
+  }
+
+  get files(): FollowedFile[] {
+    return [...this.followed.values()];
+  }
+
+  /** Undefined until the first walk is over. */
+  get rootExists(): boolean | undefined {
+    return this.survey?.rootExists;
+  }
+
+  get rootIsFile(): boolean {
+    return this.followed.has(this.root);
+  }
+
+  get passedOver(): Survey['passedOver'] {
+    return this.survey?.passedOver ?? [];
+  }
+
+  get problems(): Problem[] {
+    return [...(this.survey?.problems ?? []), ...this.files.flatMap((file) => file.problem ?? [])];
+  }
+
+  get hasWork(): boolean {
+    return this.walk !== undefined || this.queue.size > 0;
+  }
+
+  /** How long the tail can be left alone once it has no work. */
+  get waitSec(): number {
+    return this.isQuiet ? QUIET_INTERVAL_SEC : BUSY_INTERVAL_SEC;
+  }
+
+  get unreadBytes(): number {
+    let bytes = 0;
+    for (const file of this.queue) bytes += file.unreadBytes;
+    return bytes;
+  }
+
+  /** Lines up whatever is due. */
+  plan(nowSec: number): void {
+    if (nowSec >= this.walkDueSec - 0.05 || nowSec < this.walkedSec) this.walk ??= this.walker.walk(nowSec * 1000);
+    for (const file of filesDue(this.followed.values(), nowSec)) this.queue.add(file);
+    this.isQuiet = !this.files.some((file) => isBeingWritten(file, nowSec));
+  }
+
+  /** A hint that something happened at `path`. */
+  wake(path: string): void {
+    const file = this.followed.get(path);
+    if (file) this.queue.add(file);
+    else if (!this.options.catalogue.passOver(path, false)) this.hurryWalk();
+  }
+
+  /** Does planned work until there is none, or `isOutOfTime` says to stop. */
+  work(nowSec: number, isOutOfTime: () => boolean): void {
+    while (this.hasWork) {
+      const step = this.walk?.next();
+      if (step?.done) this.adopt(step.value, nowSec);
+      this.pollNext(nowSec);
+      if (isOutOfTime()) return;
+    }
+  }
+
+  /** Where new data is likeliest: the root, and the folders of the logs that changed last. */
+  likelyFolders(count: number): string[] {
+    const logs = this.files.filter((file) => file.format).sort((a, b) => b.changedSec - a.changedSec);
+    const folders = new Set(logs.slice(0, count).map((file) => posix.dirname(file.found.path)));
+    if (this.rootExists && !this.rootIsFile) folders.add(this.root);
+    return [...folders].sort();
+  }
+
+  private pollNext(nowSec: number): void {
+    const [file] = this.queue;
+    if (!file) return;
+    this.queue.delete(file);
+    file.poll(nowSec);
+    this.isQuiet &&= !isBeingWritten(file, nowSec);
+    if (file.hasBacklog) this.queue.add(file);
+    if (file.isGone) this.hurryWalk();
+  }
+
+  private hurryWalk(): void {
+    this.walkDueSec = Math.min(this.walkDueSec, this.walkedSec + walkIntervalSec(this.survey?.systemCalls ?? 0) / 10);
+  }
+
+  private adopt(survey: Survey, nowSec: number): void {
+    this.walk = undefined;
+    this.survey = survey;
+    this.walkedSec = nowSec;
+    this.walkDueSec = nowSec + walkIntervalSec(survey.systemCalls);
+
+    const present = new Set(survey.files.map(({ path }) => path));
+    for (const [path, file] of this.followed) {
+      if (present.has(path)) continue;
+      file.drop();
+      this.followed.delete(path);
+      this.queue.delete(file);
+    }
+    // Newest first, since that is the job the screen will show.
+    const added = survey.files.filter(({ path }) => !this.followed.has(path));
+    for (const found of added.sort((a, b) => b.modifiedSec - a.modifiedSec)) {
+      const file = new FollowedFile(found, this.options.catalogue.formats, this.options.library);
+      this.followed.set(found.path, file);
+      this.queue.add(file);
+    }
+  }
+}
