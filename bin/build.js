@@ -1,5 +1,5 @@
 // Bundles each process's entry point into dist/, beside the licence notices of everything bundled.
-import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { build } from 'esbuild';
@@ -25,14 +25,12 @@ const leanInk = {
 
 const { metafile, outputFiles } = await build({
   absWorkingDir: root,
-  entryPoints: Object.fromEntries(
-    Object.entries({
-      main: 'src/cli/main.ts',
-      engine: 'src/cli/engine-process.ts',
-      probe: 'src/cli/probe-process.ts',
-      demo: 'demo/main.ts',
-    }).filter(([, path]) => existsSync(join(root, path))),
-  ),
+  entryPoints: {
+    main: 'src/cli/main.ts',
+    engine: 'src/cli/engine-process.ts',
+    probe: 'src/cli/probe-process.ts',
+    demo: 'demo/main.ts',
+  },
   outdir: dist,
   bundle: true,
   splitting: true,

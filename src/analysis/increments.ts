@@ -1,0 +1,66 @@
+import { Columns } from '../store/columns.ts';
+import { type Mark, Points } from '../store/points.ts';
+import type { Series } from '../store/series.ts';
+
+/** Work is resumed from the last multiple of this before a change. */
+const CHECKPOINT_POINTS = 256;
+
+interface Progress {
+  derived: number;
+  /** The first point of the latest step, which the next difference is taken from. */
+  step: number;
+  amount: number;
+}
+
+/** How much something grew per step between the points of a series: its wall time, or its value if that is a total. */
+export class Increments {
+  private readonly columns = new Columns();
+  private readonly derived = new Points();
+  private readonly checkpoints: Progress[] = [{ derived: 0, step: Number.NaN, amount: Number.NaN }];
+  private readonly mark: Mark;
+  private revision = -1;
+  private sourceLength = 0;
+
+  constructor(
+    readonly series: Series,
+    readonly of: 'wall time' | 'value',
+    /** The step before the first, for a total that starts at zero. */
+    private readonly stepAtZero?: number,
+  ) {
+    this.mark = series.points.mark();
+  }
+
+  get points(): Points {
+    const source = this.series.points;
+    if (source.revision !== this.revision) this.catchUp(source);
+    return this.derived;
+  }
+
+  private catchUp(source: Points): void {
+    const { columns, checkpoints } = this;
+    const wasRewritten = this.mark.valid < this.sourceLength;
+    checkpoints.length = Math.min(checkpoints.length, Math.floor(this.mark.valid / CHECKPOINT_POINTS) + 1);
+    let { derived: kept, step: lastStep, amount: lastAmount } = checkpoints.at(-1)!;
+    let index = (checkpoints.length - 1) * CHECKPOINT_POINTS;
+    if (index === 0 && this.stepAtZero !== undefined) [lastStep, lastAmount] = [this.stepAtZero, 0];
+    columns.truncate(kept);
+    const restarts = new Set(this.series.restarts.map((restart) => restart.index));
+    source.scan(index, source.length, ({ steps, walls, values }, from, to) => {
+      const amounts = this.of === 'value' ? values : walls;
+      for (let at = from; at < to; at++) {
+        const [step, amount] = [steps[at]!, amounts[at]!];
+        const isRestart = restarts.size > 0 && restarts.has(index);
+        if (step > lastStep && amount >= lastAmount && !isRestart) {
+          columns.append(step, walls[at]!, (amount - lastAmount) / (step - lastStep));
+        }
+        if (step !== lastStep || isRestart) [lastStep, lastAmount] = [step, amount];
+        if (++index % CHECKPOINT_POINTS === 0) {
+          checkpoints.push({ derived: columns.length, step: lastStep, amount: lastAmount });
+        }
+      }
+    });
+    this.derived.replace([{ columns, from: 0, to: columns.length, rewrittenFrom: wasRewritten ? kept : undefined }]);
+    this.revision = source.revision;
+    this.sourceLength = this.mark.valid = source.length;
+  }
+}

@@ -1,0 +1,70 @@
+import { posix } from 'node:path';
+import { rankInPath } from '../conventions/folders.ts';
+import { isDate } from '../store/arrivals.ts';
+import type { FileLog } from '../store/file-log.ts';
+import type { Run } from '../store/run.ts';
+
+/** The runs of one training. */
+export class Job {
+  readonly runs: Run[] = [];
+
+  /** `home` is the folder that its parts share. */
+  constructor(readonly home: string) {}
+
+  /** Those that hold data. */
+  get files(): FileLog[] {
+    return this.runs.flatMap((run) => run.files.filter((file) => file.hasData));
+  }
+
+  get formats(): Set<string> {
+    return new Set(this.files.map((file) => file.origin.format));
+  }
+
+  /** Changes with any of its files. */
+  get revision(): number {
+    return this.runs.reduce((sum, run) => sum + run.revision, 0);
+  }
+
+  /** When data last came, by this host's clock. */
+  get lastDataSec(): number {
+    return latest(this.files.map((file) => file.arrivals.lastSec));
+  }
+
+  /** Orders jobs by how recently they were active, also in a folder that was copied. */
+  get recency(): number {
+    return latest(this.files.map((file) => file.arrivals.newestSec));
+  }
+
+  get timeSpan(): { isDated: boolean; startSec: number; dataEndSec: number; fileEndSec: number } {
+    const dated = this.files.filter((file) => isDate(file.lastSec));
+    const fileEndSec = this.lastDataSec;
+    if (dated.length === 0) return { isDated: false, startSec: fileEndSec, dataEndSec: fileEndSec, fileEndSec };
+    const startSec = -latest(dated.map((file) => -file.firstSec));
+    return { isDated: true, startSec, dataEndSec: latest(dated.map((file) => file.lastSec)), fileEndSec };
+  }
+
+  /** The deepest folder that holds all its runs. */
+  get folder(): string {
+    return this.runs.reduce((shared, run) => sharedFolder(shared, run.folder), this.runs[0]!.folder);
+  }
+
+  get ranks(): number[] {
+    return [...new Set(this.files.flatMap((file) => rankOf(file) ?? []))].sort((a, b) => a - b);
+  }
+
+  absorb(other: Job): void {
+    for (const run of other.runs) this.runs.push(run);
+  }
+}
+
+export function rankOf(file: FileLog): number | undefined {
+  return file.knownFacts.rank ?? rankInPath(file.origin.name);
+}
+
+export function latest(times: number[]): number {
+  return times.reduce((newest, time) => Math.max(newest, time), -Infinity);
+}
+
+function sharedFolder(a: string, b: string): string {
+  return `${b}/`.startsWith(posix.join(a, '/')) ? a : sharedFolder(posix.dirname(a), b);
+}

@@ -1,0 +1,80 @@
+// Groups runs into jobs: what a person thinks of as one training. docs/screen.md gives the rules.
+import { posix } from 'node:path';
+import {
+  holdsLaunches,
+  isLaunchFolder,
+  isPartFolder,
+  parentOfScalarsFolder,
+  withoutRank,
+} from '../conventions/folders.ts';
+import type { Run } from '../store/run.ts';
+import { Job } from './job.ts';
+
+/** Two loggers of one job do not start and stop in the same second. */
+const TIME_SLACK_SEC = 120;
+
+export function groupJobs(runs: readonly Run[]): Job[] {
+  const byHome = new Map<string, Job>();
+  for (const run of runs) {
+    const home = homeOf(run);
+    const job = byHome.get(home) ?? new Job(home);
+    job.runs.push(run);
+    byHome.set(home, job);
+  }
+  for (const job of byHome.values()) {
+    const above = job.runs.some((run) => run.series.length > 0) ? undefined : nearestAbove(job.home, byHome);
+    if (!above) continue;
+    above.absorb(job);
+    byHome.delete(job.home);
+  }
+  return joinLoggers([...byHome.values()]);
+}
+
+function homeOf({ folder, series }: Run): string {
+  const writerFolder = (series.length === 1 && parentOfScalarsFolder(folder, series[0]!.tag)) || folder;
+  const names = writerFolder.split('/').map(withoutRank).filter(Boolean);
+  while (isPartFolder(names.at(-1) ?? '')) names.pop();
+  return `/${names.join('/')}`;
+}
+
+function nearestAbove(home: string, byHome: Map<string, Job>): Job | undefined {
+  const parent = posix.dirname(home);
+  return parent === home ? undefined : (byHome.get(parent) ?? nearestAbove(parent, byHome));
+}
+
+/** The folder a job was told to log into, before its logger added a folder for this launch. */
+export function outputFolderOf(home: string): string {
+  const names = home.split('/');
+  if (!isLaunchFolder(names.at(-1)!)) return home;
+  names.pop();
+  while (names.length > 2 && (holdsLaunches(names.at(-1)!) || isPartFolder(names.at(-1)!))) names.pop();
+  return names.join('/');
+}
+
+/** Joins what one training wrote through different loggers into different folders. */
+function joinLoggers(jobs: Job[]): Job[] {
+  const logs = jobs.map((job) => ({ job, formats: job.formats, span: job.timeSpan }));
+  if (new Set(logs.flatMap(({ formats }) => [...formats])).size < 2) return jobs;
+  const remaining = new Set(logs);
+  for (const guest of logs) {
+    const under = posix.join(outputFolderOf(guest.job.home), '/');
+    const below = [...remaining].filter(
+      ({ job, formats }) => `${job.home}/`.startsWith(under) && ![...guest.formats].some((name) => formats.has(name)),
+    );
+    // A file without times that lies above the others, such as trainer_state.json, may have been copied since.
+    const isUndatedAbove = !guest.span.isDated && !isLaunchFolder(posix.basename(guest.job.home));
+    const hosts = below.filter(({ span }) => isUndatedAbove || overlap(span, guest.span, TIME_SLACK_SEC));
+    const [host, runnerUp] = hosts.sort((a, b) => b.span.dataEndSec - a.span.dataEndSec);
+    // With several going at once, as in a sweep, there is no telling whose it is.
+    if (!host || (runnerUp && host.span.startSec < runnerUp.span.dataEndSec)) continue;
+    host.job.absorb(guest.job);
+    for (const name of guest.formats) host.formats.add(name);
+    remaining.delete(guest);
+  }
+  return [...remaining].map(({ job }) => job);
+}
+
+function overlap(a: Job['timeSpan'], b: Job['timeSpan'], slackSec: number): boolean {
+  const endOf = (span: Job['timeSpan']): number => (a.isDated && b.isDated ? span.dataEndSec : span.fileEndSec);
+  return a.startSec <= endOf(b) + slackSec && b.startSec <= endOf(a) + slackSec;
+}

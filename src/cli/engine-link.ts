@@ -1,0 +1,48 @@
+// The screen's end of the engine process. A read stuck on a dead mount stops only that process, which can be killed.
+import { fork } from 'node:child_process';
+import type { LogOptions } from '../engine/logs.ts';
+import type { Snapshot, ViewRequest } from '../model/snapshot.ts';
+import type { FromEngine, ToEngine } from './engine-protocol.ts';
+import { exitOnError } from './exit.ts';
+
+export interface EngineLink {
+  request(view: ViewRequest): void;
+  onAnswer(listener: (snapshot: Snapshot) => void): void;
+}
+
+export function startEngine(options: LogOptions): EngineLink {
+  const child = fork(new URL('./engine.js', import.meta.url), {
+    execArgv: [],
+    // Its own process group, so that one signal ends it and its GPU probe.
+    detached: true,
+    serialization: 'advanced',
+    stdio: ['ignore', 'ignore', 'ignore', 'ipc'],
+  });
+  process.on('exit', () => killGroup(child.pid));
+  child.on('error', exitOnError);
+  child.on('close', (code, signal) => exitOnError(`the reading process ended with ${signal ?? `exit code ${code}`}`));
+
+  // A send fails only once the engine is gone, which 'close' reports better.
+  const send = (message: ToEngine): void => void child.send(message, () => {});
+  let listener: (snapshot: Snapshot) => void = () => {};
+  child.on('message', (message: FromEngine) => {
+    if (message.type === 'crash') exitOnError(message.description);
+    listener(message.snapshot);
+    send({ type: 'next' });
+  });
+  send({ type: 'start', options });
+  return {
+    request: (view) => send({ type: 'view', view }),
+    onAnswer(added) {
+      listener = added;
+    },
+  };
+}
+
+function killGroup(leader: number | undefined): void {
+  try {
+    if (leader !== undefined) process.kill(-leader, 'SIGKILL');
+  } catch {
+    // It has ended already.
+  }
+}

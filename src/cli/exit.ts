@@ -1,0 +1,29 @@
+import { writeSync } from 'node:fs';
+import { printable } from '../model/text.ts';
+
+export const EXIT = { ok: 0, checkFailed: 1, usage: 2, cannotJudge: 3, bug: 70 } as const;
+
+/** Wrong usage, or nothing to read: one line for the user, and no stack trace. */
+export class UsageError extends Error {}
+
+export function warn(message: string): void {
+  process.stderr.write(`trainwatch: ${printable(message)}\n`);
+}
+
+export function describeBug(error: unknown): string {
+  return error instanceof Error ? (error.stack ?? error.message) : String(error);
+}
+
+/** Never with Node's own 1, on which scripts kill jobs. The message comes last, after the terminal is restored. */
+export function exitOnError(error: unknown): never {
+  const isUsage = error instanceof UsageError;
+  const lines = isUsage ? [error.message] : `a bug of ours: ${describeBug(error)}`.split('\n');
+  process.once('exit', () => {
+    try {
+      writeSync(2, `trainwatch: ${lines.map(printable).join('\n')}\n`);
+    } catch {
+      // With stderr gone, the exit code is all that can be said.
+    }
+  });
+  process.exit(isUsage ? EXIT.usage : EXIT.bug);
+}

@@ -1,0 +1,67 @@
+// The commands and their flags. Each command's code is loaded only when it runs.
+import { Command, CommanderError, Option } from 'commander';
+import { repeatable, wholeNumber } from './arguments.ts';
+import { EXIT, UsageError } from './exit.ts';
+
+declare const TRAINWATCH_VERSION: string;
+
+const LARGEST_PANE = 2000;
+
+function withScreenFlags(command: Command): Command {
+  return command
+    .option('--window <points>', 'how many of the newest points the statistics cover', wholeNumber(1), 100)
+    .option('--once', 'read everything, print one frame and exit')
+    .option('--width <columns>', 'the width of that frame', wholeNumber(1, LARGEST_PANE))
+    .option('--height <rows>', 'the height of that frame', wholeNumber(1, LARGEST_PANE));
+}
+
+function withSelectionFlags(command: Command): Command {
+  return command
+    .argument('<logdir...>', 'folders or files of logs')
+    .option('--run <glob>', 'only these runs; may be repeated', repeatable)
+    .option('--tag <glob>', 'only these metrics and spans; may be repeated', repeatable);
+}
+
+function buildProgram(): Command {
+  const program = new Command('trainwatch')
+    .description('A live terminal monitor for training jobs. It reads the logs a job already writes.')
+    .version(TRAINWATCH_VERSION)
+    .enablePositionalOptions()
+    .exitOverride()
+    .configureOutput({ outputError: () => {} });
+
+  withScreenFlags(program)
+    .usage('<logdir...> [options]\n       trainwatch <command> [options]')
+    .argument('[logdir...]', 'folders or files to watch; they need not exist yet')
+    .helpCommand(true)
+    .action(async (logdirs, flags) => (await import('./commands/watch.ts')).watch(logdirs, flags));
+
+  withScreenFlags(program.command('demo'))
+    .description('train a small network in a temporary folder, and watch it')
+    .action(async (flags) => (await import('./commands/demo.ts')).demo(flags));
+
+  withSelectionFlags(program.command('stats'))
+    .description('exact statistics of every series and span')
+    .option('--last <points>', 'only the newest points of each', wholeNumber(1))
+    .option('--json', 'print JSON')
+    .action(async (logdirs, flags) => (await import('./commands/stats.ts')).stats(logdirs, flags));
+
+  withSelectionFlags(program.command('export'))
+    .description('print the points: run, source, tag, step, value, wall_time')
+    .addOption(new Option('--format <format>', 'the format to print').choices(['csv', 'jsonl']).default('csv'))
+    .option('--all', 'include the points that a restart or another writer superseded')
+    .action(async (logdirs, flags) => (await import('./commands/export.ts')).exportPoints(logdirs, flags));
+
+  return program;
+}
+
+export async function runProgram(argv: string[]): Promise<void> {
+  try {
+    await buildProgram().parseAsync(argv);
+  } catch (error) {
+    if (!(error instanceof CommanderError)) throw error;
+    if (error.exitCode === 0) return;
+    if (error.code === 'commander.help') process.exitCode = EXIT.usage;
+    else throw new UsageError(`${error.message.replace(/^error: /, '').replaceAll('\n', ' ')} (see --help)`);
+  }
+}

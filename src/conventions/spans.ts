@@ -1,0 +1,26 @@
+// Other writers' names for the standard spans.
+import { SPAN, type StandardSpan } from '../model/span-names.ts';
+import { spellOut } from './words.ts';
+
+const STANDARD = new Map<string, StandardSpan>(Object.values(SPAN).map((name) => [name.toLowerCase(), name]));
+
+const ALIASES: readonly [RegExp, StandardSpan][] = [
+  [/^(profiler step|train(ing)? (step|iter|iteration|batch)|iteration)$/, SPAN.trainingStep],
+  [
+    /^(data|data load(er|ing)?|dataloader|load (data|batch)|(get|next) batch)$|^enumerate data loader /,
+    SPAN.dataLoading,
+  ],
+  [/^(forward|fwd|forward pass)$/, SPAN.forward],
+  [/^(backward|bwd|backward pass|backprop)$/, SPAN.backward],
+  [/^optimizer zero grad\b/, SPAN.zeroGrad],
+  [/^(optim|optimizer)$|^optim(izer)? step\b/, SPAN.optimizerUpdate],
+  [/^(checkpoint|save checkpoint|checkpoint save)$/, SPAN.checkpointSaveSync],
+  [/^(validation|validate|val|eval|evaluate|evaluation)$/, SPAN.validationLoop],
+];
+
+export function standardSpan(name: string): StandardSpan | undefined {
+  const standard = STANDARD.get(name.toLowerCase());
+  if (standard) return standard;
+  const words = spellOut(name.slice(0, 256));
+  return ALIASES.find(([pattern]) => pattern.test(words))?.[1];
+}

@@ -1,0 +1,50 @@
+// Decides when the screen gets a snapshot: at once for a key, and otherwise no faster than is worth drawing.
+import type { Snapshot, ViewRequest } from '../model/snapshot.ts';
+import type { Engine } from './engine.ts';
+
+/** A little under two polls of a busy file. */
+const SHORTEST_GAP_MS = 450;
+const SHORTEST_GAP_LOADING_MS = 150;
+/** Ages and choices depend on the time alone, and the screen takes a long silence for a stuck read. */
+const LONGEST_GAP_MS = 1900;
+
+export class Feed {
+  private view?: ViewRequest;
+  private isAwaited = false;
+  private sentMs = -Infinity;
+  private sent?: { revision: number; hardware: unknown; wasLoading: boolean };
+
+  constructor(
+    private readonly engine: Engine,
+    private readonly send: (snapshot: Snapshot) => void,
+  ) {}
+
+  show(view: ViewRequest): void {
+    this.view = view;
+    this.sendSnapshot(view);
+  }
+
+  next(): void {
+    this.isAwaited = true;
+  }
+
+  /** Call after each turn of reading. */
+  offer(): void {
+    const { view, sent } = this;
+    if (!view || !sent || !this.isAwaited) return;
+    const { logs, hardware } = this.engine;
+    const hasNews = logs.store.revision !== sent.revision || hardware.view !== sent.hardware;
+    const loadingGapMs = logs.hasWork ? SHORTEST_GAP_LOADING_MS : 0;
+    const gapMs = sent.wasLoading ? loadingGapMs : hasNews ? SHORTEST_GAP_MS : LONGEST_GAP_MS;
+    if (performance.now() - this.sentMs >= gapMs) this.sendSnapshot(view);
+  }
+
+  private sendSnapshot(view: ViewRequest): void {
+    const { logs, hardware } = this.engine;
+    const snapshot = this.engine.snapshot(view, Date.now() / 1000);
+    this.sent = { revision: logs.store.revision, hardware: hardware.view, wasLoading: snapshot.loading !== undefined };
+    this.sentMs = performance.now();
+    this.isAwaited = false;
+    this.send(snapshot);
+  }
+}

@@ -1,0 +1,80 @@
+// The log directories as one live store of runs and jobs.
+import { posix, resolve } from 'node:path';
+import type { Job } from '../analysis/job.ts';
+import { groupJobs } from '../analysis/jobs.ts';
+import { isTrainingLoss } from '../conventions/tags.ts';
+import { catalogue } from '../formats/catalogue.ts';
+import type { Problem } from '../model/problem.ts';
+import { Store } from '../store/store.ts';
+import { Tail } from '../tail/tail.ts';
+
+export interface LogOptions {
+  logdirs: string[];
+  listsPassedOver?: boolean;
+}
+
+export class Logs {
+  readonly store = new Store({ nameOf: (folder) => this.nameOf(folder), isTrainingLoss });
+  readonly tails: Tail[];
+  readonly logdirs: string[];
+  private grouped?: { jobs: Job[]; shapeRevision: number };
+
+  constructor({ logdirs, listsPassedOver }: LogOptions) {
+    this.logdirs = outermost(logdirs);
+    const shared = { catalogue: catalogue(), library: this.store, listsPassedOver };
+    this.tails = this.logdirs.map(
+      (root) => new Tail({ ...shared, root, rootName: this.logdirs.length > 1 ? root : '.' }),
+    );
+  }
+
+  get hasWork(): boolean {
+    return this.tails.some((tail) => tail.hasWork);
+  }
+
+  get jobs(): Job[] {
+    const { shapeRevision } = this.store;
+    if (this.grouped?.shapeRevision !== shapeRevision)
+      this.grouped = { jobs: groupJobs(this.store.runs), shapeRevision };
+    return this.grouped.jobs;
+  }
+
+  get problems(): Problem[] {
+    const all = [...this.tails.flatMap((tail) => tail.problems), ...this.store.files.flatMap((file) => file.problems)];
+    return all.sort((a, b) => Number(a.file > b.file) - Number(a.file < b.file));
+  }
+
+  plan(nowSec: number): void {
+    for (const tail of this.tails) tail.plan(nowSec);
+  }
+
+  work(nowSec: number, isOutOfTime: () => boolean): void {
+    for (const tail of this.tails) tail.work(nowSec, isOutOfTime);
+  }
+
+  /** Reads all that is there now. */
+  async readAll(nowSec: number): Promise<void> {
+    this.plan(nowSec);
+    this.work(nowSec, () => false);
+  }
+
+  /** Relative to the log directory, which is named too when there are several. */
+  nameOf(folder: string): string {
+    const at = this.tails.findIndex(({ root }) => isInside(folder, root));
+    if (at < 0) return this.tails.length > 1 ? posix.relative(resolve('.'), folder) || '.' : '.';
+    return posix.join(this.tails.length > 1 ? this.logdirs[at]! : '.', posix.relative(this.tails[at]!.root, folder));
+  }
+
+  jobName(job: Job): string {
+    return job.runs.length === 1 ? job.runs[0]!.name : this.nameOf(job.folder);
+  }
+}
+
+const isInside = (path: string, folder: string): boolean => `${path}/`.startsWith(posix.join(folder, '/'));
+
+/** A directory given twice, or inside another, would be read twice. */
+function outermost(logdirs: string[]): string[] {
+  const paths = logdirs.map((logdir) => resolve(logdir));
+  const isCovered = (path: string, at: number): boolean =>
+    paths.some((other, otherAt) => (other === path ? otherAt < at : isInside(path, other)));
+  return logdirs.filter((_, at) => !isCovered(paths[at]!, at));
+}

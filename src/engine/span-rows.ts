@@ -1,0 +1,63 @@
+import { rankOf } from '../analysis/job.ts';
+import type { JobFacts } from '../analysis/job-analysis.ts';
+import { elapsedSec, OpenSpans } from '../analysis/open-spans.ts';
+import type { JobView, SpanRow, ViewRequest } from '../model/snapshot.ts';
+import type { Digests } from '../store/digests.ts';
+import type { SpanGroup } from '../store/span-group.ts';
+
+/** A span open for this long is what the job is doing. Shorter ones come and go between frames. */
+const NOTEWORTHY_OPEN_SEC = 2;
+/** Start-up spans ran once, long ago. */
+const ONE_OFF_WEIGHT = 1e-4;
+
+interface Visited extends Pick<SpanRow, 'index' | 'openSinceSec' | 'share'> {
+  group: SpanGroup;
+  weight: number;
+}
+
+export function spanRows(facts: JobFacts, view: ViewRequest, digests: Digests, nowSec: number): JobView['spans'] {
+  const visited = visitTree(facts, nowSec);
+  const byWeight = visited.toSorted((a, b) => b.weight - a.weight || a.index - b.index);
+  const cursor = Math.min(view.spanCursor, visited.length - 1);
+  const rows = byWeight.flatMap(({ group, index, openSinceSec, share }, importance): SpanRow | [] => {
+    if (importance >= view.rows && Math.abs(index - cursor) > view.rows) return [];
+    const { name, path, durations, errors } = group;
+    const { summary } = digests.of(durations, view.window);
+    return {
+      index,
+      importance,
+      name,
+      depth: path.length - 1,
+      count: durations.length,
+      openSinceSec,
+      summary,
+      share,
+      errors,
+    };
+  });
+  const rank = facts.spanFiles.map(rankOf).find((each) => each !== undefined);
+  return { total: visited.length, rows: rows.sort((a, b) => a.index - b.index), rank };
+}
+
+function visitTree({ spans, spanFiles }: JobFacts, nowSec: number): Visited[] {
+  const open = new OpenSpans(spanFiles);
+  const visited: Visited[] = [];
+  const visit = (group: SpanGroup, parentSec: number): number => {
+    const sec = elapsedSec(group);
+    const openSinceSec = open.since(group);
+    const isNoteworthy = group.errors > 0 || nowSec - (openSinceSec ?? nowSec) > NOTEWORTHY_OPEN_SEC;
+    const ownWeight = isNoteworthy ? Number.MAX_VALUE : sec * (group.durations.length === 1 ? ONE_OFF_WEIGHT : 1) || 0;
+    const row = {
+      group,
+      index: visited.length,
+      openSinceSec,
+      share: parentSec > 0 ? sec / parentSec : undefined,
+      weight: ownWeight,
+    };
+    visited.push(row);
+    for (const child of group.children) row.weight = Math.max(row.weight, visit(child, sec));
+    return row.weight;
+  };
+  for (const root of spans.children) visit(root, 0);
+  return visited;
+}

@@ -1,0 +1,71 @@
+// The document that `stats --json` prints. Its names are a promise to scripts.
+import { type Run, type Series, type SpanGroup, summarizeWindow } from '../analysis/run-summary.ts';
+import type { Problem } from '../model/problem.ts';
+import type { Window } from '../model/stats.ts';
+import { SCHEMA_VERSION, type StatsFields, statsFields } from './json.ts';
+import type { Selection } from './selection.ts';
+
+export interface MetricEntry extends StatsFields {
+  tag: string;
+  source: string;
+  count: number;
+  non_finite: number;
+  superseded: number;
+  restarts: number;
+  first_step?: number;
+  last_step?: number;
+  last?: number;
+}
+
+export interface SpanEntry {
+  path: readonly string[];
+  count: number;
+  open: number;
+  errors: number;
+  total_sec: number;
+  duration_sec: StatsFields;
+}
+
+export interface RunEntry {
+  name: string;
+  metrics: MetricEntry[];
+  spans: SpanEntry[];
+  phases: never[];
+}
+
+export interface StatsDocument {
+  schema_version: string;
+  runs: RunEntry[];
+  problems: Problem[];
+}
+
+export function statsDocument(runs: readonly Run[], problems: Problem[], selection: Selection): StatsDocument {
+  const entries = runs.filter((run) => selection.wantsRun(run.name)).map((run) => runEntry(run, selection));
+  return {
+    schema_version: SCHEMA_VERSION,
+    runs: entries.filter(({ metrics, spans, phases }) => metrics.length + spans.length + phases.length > 0),
+    problems: problems.map(({ file, offset, message }) => ({ file, offset, message })),
+  };
+}
+
+function runEntry(run: Run, { wantsTag, window }: Selection): RunEntry {
+  const spans = run.spans.descendants().filter(({ name, path }) => wantsTag(name) || wantsTag(path.join('/')));
+  return {
+    name: run.name,
+    metrics: run.series.filter(({ tag }) => wantsTag(tag)).map((series) => metricEntry(series, window)),
+    spans: spans.map((span) => spanEntry(span, window)),
+    phases: [],
+  };
+}
+
+function metricEntry({ tag, source, points, superseded, restarts }: Series, window: Window): MetricEntry {
+  const { count, nonFinite, firstStep, lastStep, last, stats } = summarizeWindow(points, window);
+  const counts = { count, non_finite: nonFinite, superseded, restarts: restarts.length };
+  return { tag, source, ...counts, first_step: firstStep, last_step: lastStep, last, ...statsFields(stats) };
+}
+
+function spanEntry({ path, durations, openCount, errors, totalSec }: SpanGroup, window: Window): SpanEntry {
+  const { count, nonFinite, stats } = summarizeWindow(durations, window);
+  const total = count === durations.length ? totalSec : (stats?.mean ?? 0) * (count - nonFinite);
+  return { path, count, open: openCount, errors, total_sec: total, duration_sec: statsFields(stats) };
+}

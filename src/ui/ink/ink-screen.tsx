@@ -1,0 +1,61 @@
+// Ink lays a frame out and reads the keys; the painter decides which bytes reach the terminal.
+import { Writable } from 'node:stream';
+import { type Instance, render } from 'ink';
+import type { Frame, Size } from '../frame.ts';
+import { unstyled } from '../text/style.ts';
+import { FrameView } from './frame-view.tsx';
+import { Painter } from './painter.ts';
+
+export interface Terminal {
+  size(): Size;
+  write(bytes: string): void;
+  /** Missing when there is no terminal to read keys from. */
+  keyboard?: NodeJS.ReadStream;
+  hasColor: boolean;
+}
+
+export class InkScreen {
+  private readonly painter = new Painter();
+  private readonly frames: Writable & { columns: number; rows: number };
+  private instance?: Instance;
+
+  constructor(
+    private readonly terminal: Terminal,
+    private readonly onKey: (key: string) => void,
+    private readonly onError: (error: unknown) => void,
+  ) {
+    const write = (frame: string, _: string, done: () => void): void => {
+      // Ink also writes an empty string to learn when the stream has drained.
+      const bytes = frame === '' ? '' : this.painter.paint(terminal.hasColor ? frame : unstyled(frame));
+      if (bytes !== '') terminal.write(bytes);
+      done();
+    };
+    this.frames = Object.assign(new Writable({ decodeStrings: false, write }), { columns: 0, rows: 0 });
+  }
+
+  /** The next frame is painted whole. */
+  forget(): void {
+    this.painter.forget();
+  }
+
+  show(frame: Frame, { width, height }: Size): void {
+    const { keyboard } = this.terminal;
+    Object.assign(this.frames, { columns: width, rows: height });
+    const view = <FrameView frame={frame} onKey={keyboard && this.onKey} />;
+    if (this.instance) {
+      this.instance.rerender(view);
+      return;
+    }
+    this.instance = render(view, {
+      stdout: this.frames as NodeJS.WriteStream,
+      ...(keyboard && { stdin: keyboard }),
+      // In this mode Ink hands over each whole frame, at once and unthrottled.
+      debug: true,
+      interactive: true,
+      isScreenReaderEnabled: false,
+      exitOnCtrlC: false,
+      patchConsole: false,
+    });
+    this.instance.waitUntilExit().catch(this.onError);
+  }
+}

@@ -1,0 +1,96 @@
+// Arranges the panes for a size. Detail drops by priority, nothing overflows, and no size is refused.
+import type { JobView, Snapshot } from '../model/snapshot.ts';
+import { type Frame, type Panel, panel, type Size } from './frame.ts';
+import { keyHints } from './keys.ts';
+import type { Moment } from './moment.ts';
+import { emptyPane } from './panes/empty.ts';
+import { hardwareHeight, hardwareLine, hardwarePane } from './panes/hardware.ts';
+import { progressLine, titleLine } from './panes/header.ts';
+import { metricsPane } from './panes/metrics.ts';
+import { noticesHeight, noticesPane } from './panes/notices.ts';
+import { openPathLine, spansPane } from './panes/spans.ts';
+import { fixed, type Slot, stack } from './stack.ts';
+import { faint } from './text/style.ts';
+import type { ViewState } from './view-state.ts';
+
+const WIDE = 140;
+const WIDE_ENOUGH_WHEN_SHORT = 90;
+const SHORT = 18;
+const FEWEST_ROWS_FOR_HINTS = 10;
+const FEWEST_ROWS_FOR_PANES = 6;
+const GUTTER = 2;
+const NO_SPANS = 'no spans: a trace from nv-one-logger, or of Chrome B/E events, would show where the time goes';
+
+export interface Scene {
+  snapshot: Snapshot;
+  view: ViewState;
+  moment: Moment;
+  /** False for a frame that is printed once, where a cursor and key hints would mislead. */
+  isInteractive: boolean;
+}
+
+export function layOut(scene: Scene, { width, height }: Size): Frame {
+  const { snapshot, moment, isInteractive } = scene;
+  const { job } = snapshot;
+  const noticeRows = Math.min(noticesHeight(snapshot), height < SHORT ? 1 : 3);
+  const top = [titleLine(snapshot, width, moment), ...(job ? [progressLine(job, width)] : [])];
+  top.push(...noticesPane(snapshot, width, noticeRows));
+  const bottom = isInteractive && height >= FEWEST_ROWS_FOR_HINTS ? [keyHints(width)] : [];
+  const bodySize = { width, height: Math.max(0, height - top.length - bottom.length) };
+  const bands = [[panel(top.slice(0, height), width)], body(scene, bodySize, height < SHORT), [panel(bottom, width)]];
+  return bands.filter((band) => band[0]!.lines.length > 0);
+}
+
+function body(scene: Scene, size: Size, isShort: boolean): Panel[] {
+  const { job, hardware } = scene.snapshot;
+  const gpus: Slot = {
+    least: 1,
+    most: hardwareHeight(hardware),
+    draw: (width, height) => hardwarePane(hardware, width, height),
+  };
+  if (!job) {
+    const advice = emptyPane(scene.snapshot, size.width, size.height - 1);
+    return [stack([fixed([...advice, ''].slice(0, Math.max(1, size.height - 1))), gpus], size)];
+  }
+  if (size.height < FEWEST_ROWS_FOR_PANES) return [compact(scene, job, size)];
+
+  const [metrics, spans] = [metricsSlot(scene, job), spansSlot(scene, job)];
+  const hasRightSide = job.spans.total > 0 || (isShort && hardware.gpus.length > 0);
+  if (job.metrics.total === 0 || !hasRightSide || size.width < (isShort ? WIDE_ENOUGH_WHEN_SHORT : WIDE)) {
+    return [stack([metrics, spans, gpus], size)];
+  }
+  const leftWidth = Math.round(size.width * (isShort ? 0.52 : 0.62));
+  return [
+    stack([metrics], { ...size, width: leftWidth }),
+    panel([], GUTTER, size.height),
+    stack([spans, gpus], { ...size, width: size.width - leftWidth - GUTTER }),
+  ];
+}
+
+function metricsSlot({ view, isInteractive }: Scene, job: JobView): Slot {
+  const { total } = job.metrics;
+  if (total === 0) return fixed([]);
+  const hasFocus = isInteractive && view.focus === 'metrics';
+  const draw: Slot['draw'] = (width, height) => metricsPane(job, view.metricCursor, hasFocus, width, height);
+  return { least: Math.min(total, 3) + 1, most: total + 1, draw };
+}
+
+function spansSlot({ view, moment }: Scene, job: JobView): Slot {
+  const { total } = job.spans;
+  if (total === 0) return { ...fixed([faint(NO_SPANS)]), least: 0 };
+  const draw: Slot['draw'] = (width, height) => {
+    const cursor = view.focus === 'spans' ? view.spanCursor : undefined;
+    const openPath = height < Math.min(total + 1, 4) && cursor === undefined && openPathLine(job, width, moment.nowSec);
+    return openPath ? [openPath] : spansPane(job, cursor, width, height, moment.nowSec);
+  };
+  return { least: 1, most: total + 1, draw };
+}
+
+/** With no room for titles: the first metrics, the innermost open span and the GPUs' mean load. */
+function compact({ snapshot, view, moment, isInteractive }: Scene, job: JobView, { width, height }: Size): Panel {
+  const extras = [openPathLine(job, width, moment.nowSec), hardwareLine(snapshot.hardware, width)];
+  const below = extras.filter((line) => line !== undefined).slice(0, job.metrics.total > 0 ? height - 1 : height);
+  const rows = height - below.length + 1;
+  const metrics = job.metrics.total > 0 ? metricsPane(job, view.metricCursor, isInteractive, width, rows).slice(1) : [];
+  return panel([...metrics, ...below], width, height);
+}

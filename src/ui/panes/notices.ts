@@ -1,0 +1,21 @@
+// Problems with the logs, and data that is held back.
+import { describeProblem } from '../../model/problem.ts';
+import { formatCount } from '../../model/quantities.ts';
+import type { Snapshot } from '../../model/snapshot.ts';
+import { faint, warning } from '../text/style.ts';
+import { cutMiddle, safe, spread, widthOf } from '../text/width.ts';
+
+const SHORTEST_FILE_NAME = 16;
+
+export const noticesHeight = ({ problems, notes }: Snapshot): number => problems.length + notes.length;
+
+export function noticesPane({ problems, problemCount, notes }: Snapshot, width: number, height: number): string[] {
+  const notices = [...problems, ...notes].slice(0, height);
+  const hidden = problemCount + notes.length - notices.length;
+  return notices.map((notice, at) => {
+    const more = hidden > 0 && at === notices.length - 1 ? faint(`+${formatCount(hidden)} more`) : '';
+    const cause = safe(describeProblem({ ...notice, file: '' }));
+    const file = cutMiddle(safe(notice.file), Math.max(SHORTEST_FILE_NAME, width - widthOf(cause + more) - 3));
+    return spread(`${at < problems.length ? warning('▲') : faint('·')} ${file}${cause}`, more, width);
+  });
+}

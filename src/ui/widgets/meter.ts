@@ -1,0 +1,7 @@
+import { accent, faint } from '../text/style.ts';
+
+/** Exactly `width` cells, filled to `share`. */
+export function meter(share: number, width: number): string {
+  const filled = Math.round(Math.max(0, Math.min(1, share)) * width);
+  return accent('█'.repeat(filled)) + faint('░'.repeat(width - filled));
+}

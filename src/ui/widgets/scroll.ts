@@ -1,0 +1,8 @@
+/** The first of `height` visible rows: the cursor stays in the middle, except near either end. */
+export function firstVisible(cursor: number, total: number, height: number): number {
+  return Math.max(0, Math.min(cursor - (height >> 1), total - height));
+}
+
+export function scrollNote(first: number, shown: number, total: number): string | undefined {
+  return shown < total ? `${first + 1}-${first + shown} of ${total}` : undefined;
+}

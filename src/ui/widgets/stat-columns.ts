@@ -1,0 +1,20 @@
+import type { MetricStats, Summary } from '../../model/stats.ts';
+import { faint } from '../text/style.ts';
+import type { Column } from './columns.ts';
+
+export const UNKNOWN = faint('-');
+/** Eight cells of number, and a gap. */
+export const NUMBER_WIDTH = 9;
+
+export function statColumn<Row extends { summary: Summary }>(
+  name: keyof MetricStats,
+  priority: number,
+  format: (value: number, row: Row) => string,
+): Column<Row> {
+  const isPercentile = name === 't95' || name === 't99';
+  const cell = (row: Row): string => {
+    const { stats, approximate } = row.summary;
+    return stats ? (approximate && isPercentile ? '≈' : '') + format(stats[name], row) : UNKNOWN;
+  };
+  return { heading: name, width: NUMBER_WIDTH + Number(isPercentile), priority, cell };
+}
