@@ -1,0 +1,57 @@
+// Files from real writers, against what the writers' own readers say of them.
+import { readdirSync } from 'node:fs';
+import { describe, expect, test } from 'vitest';
+import { CORPUS, copyOfCase, expectedOf } from './support/folders.ts';
+import { statsOf } from './support/logs.ts';
+
+const READABLE_PREFIXES = ['tb-', 'one-logger-', 'cloudai-'];
+
+const METRIC_FIELDS = 'count non_finite first_step last_step last mean min max std t95 t99'.split(' ');
+const SPAN_FIELDS = ['count', 'open', 'total_sec'];
+const EXACT_FIELDS = ['count', 'non_finite', 'first_step', 'last_step', 'open'];
+
+function isClose(field, want, got, slack) {
+  if (typeof want !== 'number' || typeof got !== 'number' || EXACT_FIELDS.includes(field)) return want === got;
+  return Math.abs(want - got) <= Math.max(slack, 1e-6 * Math.max(Math.abs(want), Math.abs(got)));
+}
+
+/** How the nearest candidate differs. Several sources of one run can hold the same tag. */
+function differences(label, want, candidates, fields, slack) {
+  const differencesFrom = (got) =>
+    fields
+      .filter((field) => want[field] != null && !isClose(field, want[field], got[field], slack))
+      .map((field) => `${label}: ${field} is ${got[field]}, not ${want[field]}`);
+  return candidates.map(differencesFrom).sort((a, b) => a.length - b.length)[0] ?? [`${label}: missing`];
+}
+
+const entries = (stats, kind, run = null) =>
+  stats.runs.filter(({ name }) => run === null || name === run).flatMap((each) => each[kind]);
+
+function wrongMetrics(expected, stats) {
+  return expected.metrics.flatMap((want) => {
+    const found = entries(stats, 'metrics', want.run).filter(({ tag }) => tag === want.tag);
+    const slack = 1e-12 + Math.abs(want.mean ?? 0) * 1e-9;
+    return differences(`${want.run} ${want.tag}`, want, found, METRIC_FIELDS, slack);
+  });
+}
+
+function wrongSpans(expected, stats) {
+  return expected.spans.flatMap((want) => {
+    const found = entries(stats, 'spans', want.run).filter(({ path }) => path.join('\0') === want.path.join('\0'));
+    const slack = Math.max(expected.span_tolerance_sec ?? 0, 1e-6 * (want.count + 1));
+    return differences(`${want.run} ${want.path.join(' > ')}`, want, found, SPAN_FIELDS, slack);
+  });
+}
+
+describe.each(READABLE_PREFIXES)('%s*', (prefix) => {
+  test.each(readdirSync(CORPUS).filter((name) => name.startsWith(prefix)))('%s', async (name) => {
+    const expected = expectedOf(name);
+    const stats = await statsOf(copyOfCase(name));
+
+    expect([...wrongMetrics(expected, stats), ...wrongSpans(expected, stats)]).toEqual([]);
+    expect(entries(stats, 'metrics').filter(({ tag }) => expected.not_metrics?.includes(tag))).toEqual([]);
+    if ('run_count' in expected) expect(stats.runs).toHaveLength(expected.run_count);
+    if (expected.warns) expect(stats.problems).not.toEqual([]);
+    else if (!('note' in expected || name.includes('fault'))) expect(stats.problems).toEqual([]);
+  });
+});
