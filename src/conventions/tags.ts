@@ -27,11 +27,14 @@ export interface TagMeaning {
 
 /** Matched in order against the tag's spelled-out words. The first row wins. */
 const ROLES: readonly [RegExp, Role][] = [
-  [/ vs (samples|tokens)$/, 'copy'],
+  [/ vs (samples|tokens|iterations)$/, 'copy'],
   // nv-one-logger's figures are all since the start of the job.
   [/^training metrics update total iteration time sec$/, 'total_step_time'],
   [/^(\w+ )+metrics update |^save checkpoint success /, 'bookkeeping'],
-  [/^hp metric$|^(train(er)? )?(epoch|global step)$|\bloss scal\w+|\bconsumed\b|\bbatch size\b|\bseen$/, 'bookkeeping'],
+  [
+    /^hp metric$|^hparam |^(train(er)? )?(epoch|global step)$|\bloss scal\w+|\bconsumed\b|\bbatch size\b|\bseen$/,
+    'bookkeeping',
+  ],
   // The Hugging Face Trainer's whole-run figures.
   [/^(train )?(train runtime|total flos|train (samples|steps|tokens) per second)$|^train train loss$/, 'bookkeeping'],
   [/\bloss (ppl|std|var|weight|coef\w*|time)\b|\b(time|weight|lambda) loss\b/, 'other'],

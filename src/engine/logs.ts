@@ -3,12 +3,12 @@ import { posix, resolve } from 'node:path';
 import type { Job } from '../analysis/job.ts';
 import { groupJobs } from '../analysis/jobs.ts';
 import { isTrainingLoss } from '../conventions/tags.ts';
-import { catalogue } from '../formats/catalogue.ts';
+import { type CatalogueOptions, catalogue } from '../formats/catalogue.ts';
 import type { Problem } from '../model/problem.ts';
 import { Store } from '../store/store.ts';
 import { Tail } from '../tail/tail.ts';
 
-export interface LogOptions {
+export interface LogOptions extends CatalogueOptions {
   logdirs: string[];
   listsPassedOver?: boolean;
 }
@@ -19,9 +19,9 @@ export class Logs {
   readonly logdirs: string[];
   private grouped?: { jobs: Job[]; shapeRevision: number };
 
-  constructor({ logdirs, listsPassedOver }: LogOptions) {
+  constructor({ logdirs, listsPassedOver, patterns }: LogOptions) {
     this.logdirs = outermost(logdirs);
-    const shared = { catalogue: catalogue(), library: this.store, listsPassedOver };
+    const shared = { catalogue: catalogue({ patterns }), library: this.store, listsPassedOver };
     this.tails = this.logdirs.map(
       (root) => new Tail({ ...shared, root, rootName: this.logdirs.length > 1 ? root : '.' }),
     );

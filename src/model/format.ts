@@ -10,17 +10,40 @@ export interface Placement {
   source: string;
 }
 
+export interface Rival {
+  path: string;
+  modifiedSec: number;
+}
+
 /** Paths given to a format are absolute. */
-export interface Format {
+interface Recognised {
   name: string;
   /** `head` is the first HEAD_BYTES of the file, or all of it. It is never empty. */
-  sniff(path: string, head: Buffer): boolean;
+  sniff(path: string, head: Buffer, sizeBytes: number): boolean;
   /** Set when `sniff` rests on a name or magic number, so that more bytes cannot change the answer. */
   sniffIsFinal?: boolean;
   /** By default a file's run is its folder and its source is its name. */
   place?(path: string): Placement;
+  /** For files of one run that each hold everything: best first. Only the first that can be read is used. */
+  rankRivals?<File extends Rival>(rivals: File[]): File[];
+}
+
+export interface SequentialFormat extends Recognised {
+  /**
+   * By default a file is taken to grow by appending. A `whole` file is read from its start on every change, and while
+   * a reading ends in damaged leftovers, as it does mid-write, the last good one stays for a moment.
+   */
+  mode?: 'append' | 'whole';
   open(sink: Sink, path: string): Decoder;
 }
+
+/** A database, whose decoder picks the pages it needs. */
+export interface PagedFormat extends Recognised {
+  mode: 'paged';
+  open(sink: Sink, path: string): PagedDecoder;
+}
+
+export type Format = SequentialFormat | PagedFormat;
 
 /** The formats to try, in order, and what is not worth opening. */
 export interface Catalogue {
@@ -33,7 +56,26 @@ export interface Decoder {
   /**
    * Decodes `bytes`, which start at `offset` in the file, and returns the offset to go on from. Whatever lies past
    * that is offered again, with more behind it, so a decoder keeps no partial record. `bytes` is reused afterwards.
-   * The result must not depend on where the file was cut into pushes.
+   * The result must not depend on where the file was cut into pushes. `atEnd` means that no more is there for now.
    */
   push(bytes: Buffer, offset: number, atEnd: boolean): number;
+}
+
+/** Plain reads: no lock is taken and nothing is created. The file can change between any two of them. */
+export interface PagedFile {
+  /** A new buffer, shorter than `length` at the end of the file. */
+  read(offset: number, length: number): Buffer;
+  /** The same from the file whose name is this one's plus `suffix`, if there is one. */
+  readBeside(suffix: string, offset: number, length: number): Buffer | undefined;
+}
+
+/**
+ * `more`: call again soon. `busy`: a write got in the way, so nothing was said to the sink; try again.
+ * `rewritten`: what was said no longer holds, so start over with a new decoder.
+ */
+export type Advance = 'more' | 'caught-up' | 'unchanged' | 'busy' | 'rewritten';
+
+export interface PagedDecoder {
+  /** Called at every poll. Does a few milliseconds of work at most. */
+  advance(file: PagedFile): Advance;
 }

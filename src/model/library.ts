@@ -20,6 +20,7 @@ export interface ReadTimes {
 export interface Reading {
   sink: Sink;
   problemCount(): number;
+  endsInDamage(): boolean;
   /** Call before each push. */
   forgetLeftover(): void;
   /** Makes what was decoded so far visible, in place of any earlier reading of the file. */

@@ -1,4 +1,5 @@
 // What a decoder may say about one log file. Decoders know nothing of runs, resumes or statistics.
+import type { Phase } from './phase.ts';
 
 export interface SeriesWriter {
   /** `wallSec` is NaN when the format holds no time. A NaN `value` is data. */
@@ -17,6 +18,13 @@ export interface SpanPath {
 
 export interface OpenSpan {
   close(durationSec: number): void;
+}
+
+/** Spans whose parent is not in the file yet. They are shown under a placeholder until they are adopted. */
+export interface Orphans {
+  readonly path: SpanPath;
+  /** Moves them all below `parent`, which may itself be among other orphans. Paths got from `path` are void afterwards. */
+  adoptInto(parent: SpanPath): void;
 }
 
 export type SettingValue = string | number | boolean | null | SettingValue[];
@@ -49,6 +57,10 @@ export interface Sink {
   /** The writer declares that everything logged before now, from this step on, is void. */
   purge(fromStep: number, wallSec: number): void;
   readonly spans: SpanPath;
+  orphans(): Orphans;
+  phase(phase: Phase): void;
+  /** For a file that holds several runs: the sink of the one with this id. Problems belong on the file's own sink. */
+  run(id: string): Sink;
   settings(values: Settings): void;
   /** Later facts replace earlier ones; an explicit `undefined` withdraws one. */
   facts(facts: LogFacts): void;

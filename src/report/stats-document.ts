@@ -1,5 +1,7 @@
 // The document that `stats --json` prints. Its names are a promise to scripts.
+import { inPhaseOrder } from '../analysis/phases.ts';
 import { type Run, type Series, type SpanGroup, summarizeWindow } from '../analysis/run-summary.ts';
+import type { MeanAndMax, Phase } from '../model/phase.ts';
 import type { Problem } from '../model/problem.ts';
 import type { Window } from '../model/stats.ts';
 import { SCHEMA_VERSION, type StatsFields, statsFields } from './json.ts';
@@ -26,11 +28,20 @@ export interface SpanEntry {
   duration_sec: StatsFields;
 }
 
+export interface PhaseEntry {
+  tag: string;
+  index: number;
+  duration_sec?: number;
+  cpu_percent?: MeanAndMax;
+  memory_bytes?: MeanAndMax;
+  gpu_memory_bytes?: MeanAndMax;
+}
+
 export interface RunEntry {
   name: string;
   metrics: MetricEntry[];
   spans: SpanEntry[];
-  phases: never[];
+  phases: PhaseEntry[];
 }
 
 export interface StatsDocument {
@@ -54,7 +65,9 @@ function runEntry(run: Run, { wantsTag, window }: Selection): RunEntry {
     name: run.name,
     metrics: run.series.filter(({ tag }) => wantsTag(tag)).map((series) => metricEntry(series, window)),
     spans: spans.map((span) => spanEntry(span, window)),
-    phases: [],
+    phases: inPhaseOrder(run.phases)
+      .filter(({ tag }) => wantsTag(tag))
+      .map(phaseEntry),
   };
 }
 
@@ -68,4 +81,10 @@ function spanEntry({ path, durations, openCount, errors, totalSec }: SpanGroup, 
   const { count, nonFinite, stats } = summarizeWindow(durations, window);
   const total = count === durations.length ? totalSec : (stats?.mean ?? 0) * (count - nonFinite);
   return { path, count, open: openCount, errors, total_sec: total, duration_sec: statsFields(stats) };
+}
+
+function phaseEntry({ tag, index, durationSec, cpuPercent, memoryBytes, gpuMemoryBytes }: Phase): PhaseEntry {
+  const both = (usage?: MeanAndMax): MeanAndMax | undefined => usage && { mean: usage.mean, max: usage.max };
+  const memory = { memory_bytes: both(memoryBytes), gpu_memory_bytes: both(gpuMemoryBytes) };
+  return { tag, index, duration_sec: durationSec, cpu_percent: both(cpuPercent), ...memory };
 }

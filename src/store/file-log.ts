@@ -1,7 +1,8 @@
 // All that one file has said. Reading a file again means making a new one, so nothing ever has to be undone.
 import { LIMITS } from '../model/limits.ts';
+import type { Phase } from '../model/phase.ts';
 import type { Problem } from '../model/problem.ts';
-import type { LogFacts, SeriesWriter, Settings, SettingValue, Sink, SpanPath } from '../model/sink.ts';
+import type { LogFacts, Orphans, SeriesWriter, Settings, SettingValue, Sink, SpanPath } from '../model/sink.ts';
 import { Arrivals } from './arrivals.ts';
 import { SpanTree } from './span-tree.ts';
 import { Track } from './track.ts';
@@ -14,6 +15,7 @@ export interface FileOrigin {
   /** As it is named to the user. */
   name: string;
   format: string;
+  folder: string;
   source: string;
 }
 
@@ -23,11 +25,14 @@ export class FileLog implements Sink {
   readonly purges: { fromStep: number; wallSec: number }[] = [];
   readonly knownSettings = new Map<string, SettingValue>();
   readonly knownFacts: LogFacts = {};
+  readonly phases = new Map<string, Phase>();
   arrivals = new Arrivals();
   /** The oldest and newest time in the file, as of the last `settle`; infinite when it holds none. */
   firstSec = Infinity;
   lastSec = -Infinity;
   private dataCount = 0;
+  private shape = '';
+  private readonly innerRuns = new Map<string, FileLog>();
   private readonly listed: Problem[] = [];
   private unlisted = 0;
   private readonly limitsReached = new Set<string>();
@@ -37,6 +42,15 @@ export class FileLog implements Sink {
 
   get spans(): SpanPath {
     return this.spanTree.root;
+  }
+
+  /** This log, and those of the runs inside the file. */
+  get parts(): FileLog[] {
+    return [this, ...this.innerRuns.values()];
+  }
+
+  get endsInDamage(): boolean {
+    return this.unread?.kind === 'damage';
   }
 
   get hasData(): boolean {
@@ -78,6 +92,22 @@ export class FileLog implements Sink {
     for (const track of this.tracks.values()) track.purge(fromStep);
   }
 
+  orphans(): Orphans {
+    return this.spanTree.orphans();
+  }
+
+  phase(phase: Phase): void {
+    const key = `${phase.index} ${phase.tag}`;
+    if (this.phases.size < LIMITS.seriesPerFile || this.phases.has(key)) this.phases.set(key, phase);
+    else this.limitReached(`${LIMITS.seriesPerFile} phases`);
+  }
+
+  run(id: string): Sink {
+    const inner = this.innerRuns.get(id) ?? new FileLog({ ...this.origin, folder: `${this.origin.path}#${id}` });
+    this.innerRuns.set(id, inner);
+    return inner;
+  }
+
   settings(values: Settings): void {
     for (const [name, value] of Object.entries(values)) {
       const hasRoom = this.knownSettings.size < LIMITS.settingsPerFile || this.knownSettings.has(name);
@@ -103,18 +133,26 @@ export class FileLog implements Sink {
     this.unread = undefined;
   }
 
-  /** Takes stock after a read, and says whether it brought any point, span or progress. */
-  settle(): boolean {
+  /** A file that is read again keeps its record of arrivals, and what it held before is no news. */
+  continueFrom(earlier: FileLog): void {
+    this.arrivals = earlier.arrivals;
+    this.dataCount = earlier.dataCount;
+  }
+
+  /** Takes stock after a read: did it bring any point, span or progress, and anything that regroups jobs? */
+  settle(): { hasNewData: boolean; hasNewShape: boolean } {
     const { spanTree } = this;
-    let count = spanTree.events + (this.knownFacts.step ?? 0);
+    let count = spanTree.events + this.phases.size + (this.knownFacts.step ?? 0);
     this.widenTimes(spanTree.firstSec, spanTree.lastSec);
     for (const { columns } of this.tracks.values()) {
       if (columns.length > 0) this.widenTimes(columns.wallAt(0), columns.wallAt(columns.length - 1));
       count += columns.length;
     }
-    const isNew = count !== this.dataCount;
+    const shape = `${count > 0} ${this.tracks.size} ${this.knownSettings.size} ${this.knownFacts.rank}`;
+    const news = { hasNewData: count !== this.dataCount, hasNewShape: shape !== this.shape };
     this.dataCount = count;
-    return isNew;
+    this.shape = shape;
+    return news;
   }
 
   private widenTimes(firstSec: number, lastSec: number): void {

@@ -1,3 +1,4 @@
+import type { Phase } from '../model/phase.ts';
 import type { FileLog } from './file-log.ts';
 import { type Contribution, Series } from './series.ts';
 import { SpanGroup } from './span-group.ts';
@@ -39,6 +40,14 @@ export class Run {
     if (this.spansRevision !== this.revision) this.spanRoot.update(spanRoots(this.files));
     this.spansRevision = this.revision;
     return this.spanRoot;
+  }
+
+  /** A profiler may spread one phase over several files. */
+  get phases(): Phase[] {
+    const merged = new Map<string, Phase>();
+    for (const file of this.files)
+      for (const [key, phase] of file.phases) merged.set(key, { ...phase, ...merged.get(key) });
+    return [...merged.values()];
   }
 
   get hasData(): boolean {

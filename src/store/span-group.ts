@@ -32,7 +32,7 @@ export class SpanGroup {
     this.firstStartSec = nodes.reduce((first, node) => Math.min(first, node.firstStartSec), Infinity);
 
     const nodesByName = new Map<string, SpanNode[]>();
-    for (const child of nodes.flatMap((node) => [...node.children.values()])) {
+    for (const child of nodes.flatMap((node) => node.childNodes())) {
       const named = nodesByName.get(child.name);
       if (named) named.push(child);
       else nodesByName.set(child.name, [child]);

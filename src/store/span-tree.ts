@@ -1,12 +1,15 @@
 // One file's spans. Closed ones are folded into a duration series per path; only open ones are kept as objects.
 import { LIMITS } from '../model/limits.ts';
-import type { OpenSpan, SpanPath } from '../model/sink.ts';
+import type { OpenSpan, Orphans, SpanPath } from '../model/sink.ts';
 import { Columns } from './columns.ts';
 
 const SKIPPED: SpanPath = { child: () => SKIPPED, open: () => ({ close() {} }), add() {}, fail() {} };
 
+const PLACEHOLDER = '(parent not written yet)';
+
 export class SpanTree {
   readonly root: SpanNode = new SpanNode(this, '', 0);
+  readonly placeholders = new Set<SpanNode>();
   /** Starts and ends seen so far. */
   events = 0;
   paths = 0;
@@ -20,6 +23,17 @@ export class SpanTree {
     this.events++;
     if (startSec < this.firstSec) this.firstSec = startSec;
     if (endSec > this.lastSec) this.lastSec = endSec;
+  }
+
+  orphans(): Orphans {
+    const placeholder = new SpanNode(this, PLACEHOLDER, 1);
+    this.placeholders.add(placeholder);
+    return {
+      path: placeholder,
+      adoptInto: (parent) => {
+        if (this.placeholders.delete(placeholder)) placeholder.moveChildren(parent);
+      },
+    };
   }
 
   skip(what: string): SpanPath {
@@ -83,5 +97,32 @@ export class SpanNode implements SpanPath {
   fail(message: string): void {
     this.errors++;
     this.lastError = message;
+  }
+
+  /** The nodes below this one, with the placeholders below the root. */
+  childNodes(): SpanNode[] {
+    const placeholders = this === this.tree.root ? [...this.tree.placeholders] : [];
+    return [...this.children.values(), ...placeholders.filter(({ children }) => children.size > 0)];
+  }
+
+  moveChildren(parent: SpanPath): void {
+    const children = [...this.children.values()];
+    this.children.clear();
+    for (const child of children) {
+      this.tree.paths--;
+      const target = parent.child(child.name);
+      if (target instanceof SpanNode) target.absorb(child);
+      child.moveChildren(target);
+    }
+  }
+
+  private absorb(other: SpanNode): void {
+    other.durations.scan(0, other.durations.length, ({ steps, walls, values }, from, to) => {
+      for (let at = from; at < to; at++) this.durations.append(steps[at]!, walls[at]!, values[at]!);
+    });
+    this.firstStartSec = Math.min(this.firstStartSec, other.firstStartSec);
+    this.totalSec += other.totalSec;
+    this.errors += other.errors;
+    this.lastError = other.lastError ?? this.lastError;
   }
 }

@@ -17,63 +17,79 @@ export class Store implements Library {
   /** Changes when a file comes or goes, gets its first data, or gains a tag. */
   shapeRevision = 0;
   private readonly runsByFolder = new Map<string, Run>();
-  private readonly published = new Map<string, { log: FileLog; run: Run }>();
+  private readonly published = new Map<string, FileLog>();
 
   constructor(private readonly options: StoreOptions) {}
 
   /** Those with something to show, in the order of their folders. */
   get runs(): Run[] {
-    const runs = [...this.runsByFolder.values()].filter((run) => run.hasData);
-    return runs.sort((a, b) => (a.folder < b.folder ? -1 : 1));
+    return this.allRuns.filter((run) => run.hasData);
+  }
+
+  /** Also the folders that hold only settings, or only a log with nothing in it. */
+  get allRuns(): Run[] {
+    return [...this.runsByFolder.values()].sort((a, b) => (a.folder < b.folder ? -1 : 1));
   }
 
   get files(): FileLog[] {
-    return [...this.published.values()].map(({ log }) => log);
+    return [...this.published.values()];
   }
 
   begin(file: LogFile, format: Format): Reading {
     const byDefault = { folder: posix.dirname(file.path), source: posix.basename(file.path) };
-    const { folder, source } = format.place?.(file.path) ?? byDefault;
-    const log = new FileLog({ ...file, format: format.name, source });
-    let shape = '';
+    const log = new FileLog({
+      path: file.path,
+      name: file.name,
+      format: format.name,
+      ...(format.place?.(file.path) ?? byDefault),
+    });
     return {
       sink: log,
       problemCount: () => log.problemCount,
+      endsInDamage: () => log.endsInDamage,
       forgetLeftover: () => log.forgetLeftover(),
-      publish: (times) => {
-        this.publish(log, folder, times);
-        const shapeNow = `${log.hasData} ${log.tracks.size} ${log.spanTree.paths} ${log.knownFacts.rank}`;
-        if (shapeNow !== shape) this.shapeRevision++;
-        shape = shapeNow;
-      },
+      publish: (times) => this.publish(log, times),
     };
   }
 
   remove({ path }: LogFile): void {
-    const entry = this.published.get(path);
-    if (!entry) return;
+    const log = this.published.get(path);
     this.published.delete(path);
-    entry.run.remove(entry.log);
-    if (entry.run.isEmpty) this.runsByFolder.delete(entry.run.folder);
+    if (log) this.withdraw(log);
+  }
+
+  private publish(log: FileLog, { modifiedSec, nowSec, isLive }: ReadTimes): void {
+    const earlier = this.published.get(log.origin.path) ?? log;
+    this.published.set(log.origin.path, log);
+    if (earlier !== log) log.continueFrom(earlier);
+    for (const part of log.parts) {
+      const { hasNewData, hasNewShape } = part.settle();
+      if (hasNewData && isLive) part.arrivals.arrived(nowSec, part.lastSec);
+      // A database's time is that of its newest run, which says nothing of the others.
+      else if (hasNewData)
+        part.arrivals.found(Math.min(part === log ? modifiedSec : part.lastSec, nowSec), part.lastSec);
+      if (hasNewShape) this.shapeRevision++;
+      this.runAt(part.origin.folder).put(part);
+    }
+    // Last, so that a run whose only file is replaced stays the same run.
+    if (earlier !== log) this.withdraw(earlier);
+    this.revision++;
+  }
+
+  private withdraw(log: FileLog): void {
+    for (const part of log.parts) {
+      const run = this.runsByFolder.get(part.origin.folder);
+      run?.remove(part);
+      if (run?.isEmpty) this.runsByFolder.delete(run.folder);
+    }
     this.revision++;
     this.shapeRevision++;
   }
 
-  private publish(log: FileLog, folder: string, { modifiedSec, nowSec, isLive }: ReadTimes): void {
+  private runAt(folder: string): Run {
     const { nameOf, isTrainingLoss } = this.options;
-    const earlier = this.published.get(log.origin.path);
     const run = this.runsByFolder.get(folder) ?? new Run(folder, nameOf(folder), isTrainingLoss);
     this.runsByFolder.set(folder, run);
-    run.put(log);
-    if (earlier && earlier.log !== log) {
-      log.arrivals = earlier.log.arrivals;
-      this.remove(log.origin);
-    }
-    this.published.set(log.origin.path, { log, run });
-    if (log.settle()) {
-      if (isLive) log.arrivals.arrived(nowSec, log.lastSec);
-      else log.arrivals.found(Math.min(modifiedSec, nowSec), log.lastSec);
-    }
-    this.revision++;
+    return run;
   }
 }

@@ -1,5 +1,5 @@
 // One pass over one file, from its first byte to wherever the file has grown.
-import type { Decoder, Format } from '../model/format.ts';
+import type { Advance, Decoder, SequentialFormat } from '../model/format.ts';
 import type { Reading } from '../model/library.ts';
 import { LIMITS } from '../model/limits.ts';
 import { EDGE_BYTES, Fingerprint } from './fingerprint.ts';
@@ -11,8 +11,6 @@ const LARGEST_PIECE_BYTES = 2 * LIMITS.lineBytes;
 
 const usualPiece = Buffer.allocUnsafeSlow(PIECE_BYTES + EDGE_BYTES);
 
-export type Advance = 'more' | 'caught-up' | 'rewritten';
-
 export class FileReading {
   offset = 0;
   private readonly decoder: Decoder;
@@ -20,7 +18,7 @@ export class FileReading {
   private pieceBytes = PIECE_BYTES;
 
   constructor(
-    readonly format: Format,
+    readonly format: SequentialFormat,
     readonly target: Reading,
     path: string,
   ) {
@@ -31,7 +29,7 @@ export class FileReading {
   advance(file: OpenFile): Advance {
     const start = Math.max(0, this.offset - EDGE_BYTES);
     const buffer = this.pieceBytes > PIECE_BYTES ? Buffer.allocUnsafeSlow(this.pieceBytes + EDGE_BYTES) : usualPiece;
-    const piece = file.read(buffer, start);
+    const piece = file.read(buffer.subarray(0, Math.max(0, file.sizeBytes - start)), start);
     // Checked after reading, so that a rewrite between the two cannot mix old bytes with new.
     if (!this.fingerprint.matches(file, piece, start)) return 'rewritten';
 

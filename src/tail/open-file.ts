@@ -8,6 +8,10 @@ export interface FileState {
   modifiedNs: bigint;
 }
 
+export function isSameState(a: FileState, b: FileState): boolean {
+  return a.identity === b.identity && a.sizeBytes === b.sizeBytes && a.modifiedNs === b.modifiedNs;
+}
+
 export interface OpenFile extends FileState {
   /** Fills as much of `into` as the file allows, and returns that part. */
   read(into: Buffer, offset: number): Buffer;
@@ -24,10 +28,9 @@ export function withFile<Result>(path: SystemPath, use: (file: OpenFile) => Resu
     if (!stats.isFile()) return undefined;
     const sizeBytes = Number(stats.size);
     const read = (into: Buffer, offset: number): Buffer => {
-      const wanted = Math.min(into.length, sizeBytes - offset);
       let filled = 0;
-      for (let count = 1; count > 0 && filled < wanted; filled += count) {
-        count = readSync(descriptor, into, filled, wanted - filled, offset + filled);
+      for (let count = 1; count > 0 && filled < into.length; filled += count) {
+        count = readSync(descriptor, into, filled, into.length - filled, offset + filled);
       }
       return into.subarray(0, filled);
     };

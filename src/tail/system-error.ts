@@ -1,8 +1,12 @@
 import { getSystemErrorMap } from 'node:util';
 
+export function isSystemError(error: unknown): error is NodeJS.ErrnoException {
+  return error instanceof Error && 'syscall' in error;
+}
+
 /** Anything else is a bug of ours, and is thrown on. */
 export function asSystemError(error: unknown): NodeJS.ErrnoException {
-  if (error instanceof Error && 'syscall' in error) return error as NodeJS.ErrnoException;
+  if (isSystemError(error)) return error;
   throw error;
 }
 

@@ -4,6 +4,7 @@ import type { Catalogue } from '../model/format.ts';
 import type { Library } from '../model/library.ts';
 import type { Problem } from '../model/problem.ts';
 import { FollowedFile } from './followed-file.ts';
+import { elect } from './rivals.ts';
 import { BUSY_INTERVAL_SEC, filesDue, isBeingWritten, QUIET_INTERVAL_SEC, walkIntervalSec } from './schedule.ts';
 import { type Survey, Walker } from './walker.ts';
 
@@ -92,6 +93,7 @@ export class Tail {
       const step = this.walk?.next();
       if (step?.done) this.adopt(step.value, nowSec);
       this.pollNext(nowSec);
+      if (!this.hasWork) for (const winner of elect(this.followed.values())) this.queue.add(winner);
       if (isOutOfTime()) return;
     }
   }

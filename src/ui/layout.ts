@@ -56,10 +56,11 @@ function body(scene: Scene, size: Size, isShort: boolean): Panel[] {
 
   const [metrics, spans] = [metricsSlot(scene, job), spansSlot(scene, job)];
   const hasRightSide = job.spans.total > 0 || (isShort && hardware.gpus.length > 0);
-  if (job.metrics.total === 0 || !hasRightSide || size.width < (isShort ? WIDE_ENOUGH_WHEN_SHORT : WIDE)) {
+  const fitsInOne = metrics.most + spans.most + gpus.most <= size.height;
+  if (fitsInOne || job.metrics.total === 0 || !hasRightSide || size.width < (isShort ? WIDE_ENOUGH_WHEN_SHORT : WIDE)) {
     return [stack([metrics, spans, gpus], size)];
   }
-  const leftWidth = Math.round(size.width * (isShort ? 0.52 : 0.62));
+  const leftWidth = Math.round(size.width * (isShort ? 0.52 : 0.65));
   return [
     stack([metrics], { ...size, width: leftWidth }),
     panel([], GUTTER, size.height),

@@ -9,6 +9,8 @@ import { NUMBER_WIDTH, statColumn, UNKNOWN } from '../widgets/stat-columns.ts';
 
 const LABEL_SHARE = 0.34;
 const SPARKLINE_SHARE = 0.2;
+/** Past this, another column of statistics is worth more than a longer curve. */
+const ROOMY_SPARKLINE = 16;
 const WIDEST_SPARKLINE = 100;
 
 const formatValue = (value: number, { isDuration }: MetricRow): string =>
@@ -42,7 +44,7 @@ export function metricsPane(job: JobView, cursor: number, hasFocus: boolean, wid
   const longestLabel = Math.max(...rows.map(({ label }) => widthOf(safe(label))));
   const labelWidth = Math.min(longestLabel, Math.ceil(width * LABEL_SHARE));
   const room = width - labelWidth - 3;
-  const columns = columnsThatFit(COLUMNS, room - Math.max(10, width * SPARKLINE_SHARE));
+  const columns = columnsThatFit(COLUMNS, room - Math.max(10, Math.min(ROOMY_SPARKLINE, width * SPARKLINE_SHARE)));
   const sparklineRoom = Math.max(0, room - totalWidth(columns));
 
   const lines = visible.map((row) => {

@@ -46,7 +46,11 @@ export function cutEnd(text: string, width: number): string {
 export function cutMiddle(name: string, width: number): string {
   if (widthOf(name) <= width) return name;
   if (width <= 0) return '';
-  const start = leadingCells([...name], (width - 1) >> 1).join('');
+  // Tags of one group differ after the last slash, so that part stays whole if it can.
+  const lastPartWidth = widthOf(name.slice(name.lastIndexOf('/') + 1));
+  const startWidth =
+    lastPartWidth < width - 3 ? Math.min(width - 1 - lastPartWidth, (width - 1) >> 1) : (width - 1) >> 1;
+  const start = leadingCells([...name], startWidth).join('');
   const end = leadingCells([...name].reverse(), width - 1 - widthOf(start));
   return start + ELLIPSIS + end.reverse().join('');
 }
