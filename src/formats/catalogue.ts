@@ -1,8 +1,13 @@
 import type { Catalogue } from '../model/format.ts';
-import { chromeTrace } from './chrome/format.ts';
+import { consoleFormats } from './console/formats.ts';
+import { lfsPointer } from './lfs-pointer.ts';
 import { oneLogger } from './one-logger.ts';
 import { passOver } from './pass-over.ts';
+import { stateFormats } from './state/formats.ts';
+import { tableFormats } from './tables/formats.ts';
 import { tfevents } from './tfevents/format.ts';
+import { traceFormats } from './traces/formats.ts';
+import { trackerFormats } from './trackers/formats.ts';
 
 export interface CatalogueOptions {
   /** Regular expressions with named groups, which turn lines of a console log into metrics. */
@@ -10,6 +15,7 @@ export interface CatalogueOptions {
 }
 
 /** The first format to recognise a file reads it, so the specific ones come before the general. */
-export function catalogue(_options: CatalogueOptions = {}): Catalogue {
-  return { formats: [tfevents, oneLogger, chromeTrace], passOver };
+export function catalogue({ patterns = [] }: CatalogueOptions = {}): Catalogue {
+  const specific = [lfsPointer, tfevents, ...trackerFormats, oneLogger, ...traceFormats, ...stateFormats];
+  return { formats: [...specific, ...tableFormats, ...consoleFormats(patterns)], passOver };
 }

@@ -1,9 +1,9 @@
 // The Chrome trace-event array, one event to a line, with or without its closing bracket.
 import { posix } from 'node:path';
-import type { Format } from '../../model/format.ts';
-import { decodeFile } from '../framing/encoding.ts';
-import { parseObject } from '../framing/json.ts';
-import { LineDecoder } from '../framing/lines.ts';
+import type { Format } from '../../../model/format.ts';
+import { decodeFile } from '../../framing/encoding.ts';
+import { parseObject } from '../../framing/json.ts';
+import { LineDecoder } from '../../framing/lines.ts';
 import { ChromeEvents } from './events.ts';
 
 export const chromeTrace: Format = {

@@ -1,9 +1,9 @@
 // The meaning of Chrome trace events: `B` and `E` spans, and what our own recorders add.
-import { LIMITS } from '../../model/limits.ts';
-import type { OpenSpan, Outcome, Sink, SpanPath } from '../../model/sink.ts';
-import { TRACE_EVENT, TRACE_VERSION } from '../../model/trace-events.ts';
-import { asFinite, asNumber, asObject, asString, type JsonObject } from '../framing/json.ts';
-import { flattenSettings } from '../framing/settings.ts';
+import { LIMITS } from '../../../model/limits.ts';
+import type { OpenSpan, Outcome, Sink, SpanPath } from '../../../model/sink.ts';
+import { TRACE_EVENT, TRACE_VERSION } from '../../../model/trace-events.ts';
+import { asFinite, asNumber, asObject, asString, type JsonObject } from '../../framing/json.ts';
+import { flattenSettings } from '../../framing/settings.ts';
 
 const MICROSECONDS = 1e6;
 

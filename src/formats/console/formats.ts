@@ -1,0 +1,5 @@
+import type { Format } from '../../model/format.ts';
+
+export function consoleFormats(_patterns: readonly string[]): Format[] {
+  return [];
+}
