@@ -1,0 +1,118 @@
+import { readdirSync, readFileSync } from 'node:fs';
+import { isBuiltin } from 'node:module';
+import { dirname, join } from 'node:path';
+import { expect, test } from 'vitest';
+import { ROOT } from './support/folders.ts';
+import { importsOf } from './support/imports.ts';
+
+const ENGINE_PARTS = ['formats', 'tail', 'probes', 'store', 'conventions', 'analysis', 'diagnose', 'report'];
+
+/** What each folder of src/ may import, besides itself and `model`. */
+const MAY_IMPORT = {
+  model: [],
+  formats: [],
+  tail: [],
+  probes: [],
+  store: [],
+  conventions: [],
+  analysis: ['store', 'conventions'],
+  diagnose: ['analysis'],
+  report: ['analysis'],
+  engine: ENGINE_PARTS,
+  ui: [],
+  recorder: [],
+  cli: [...ENGINE_PARTS, 'engine', 'ui', 'recorder'],
+};
+
+const MAY_TOUCH_THE_SYSTEM = ['tail', 'probes', 'recorder', 'cli'];
+/** Any other module counts as touching files, sockets or processes until it is listed here. */
+const PURE_MODULES = [
+  ...['buffer', 'crypto', 'events', 'path', 'stream', 'string_decoder', 'url', 'util', 'zlib'].map(
+    (name) => `node:${name}`,
+  ),
+  'string-width',
+  'yaml',
+];
+const SCREEN_PACKAGES = ['ink', 'react'];
+const SYSTEM_GLOBALS = /(?<![\w.])(?:process\.[a-z]|fetch\(|new WebSocket\()/;
+/** Loaded lazily itself, so it may load the parts of `ui` that need no Ink. */
+const SINGLE_FRAME = 'cli/single-frame.ts';
+
+const layerOf = (path) => path.split('/')[0];
+
+function packageOf(specifier) {
+  const name = specifier.match(/^(?:@[^/]+\/)?[^/]+/)[0];
+  return isBuiltin(name) && !name.startsWith('node:') ? `node:${name}` : name;
+}
+
+/** Each import names either a `file`, by its path from src/, or a `module`. */
+function resolvedImports(path, source) {
+  return importsOf(path, source).map(({ specifier, kind }) =>
+    specifier.startsWith('.') ? { kind, file: join(dirname(path), specifier) } : { kind, module: packageOf(specifier) },
+  );
+}
+
+/** `sources` maps paths from src/ to their text. */
+function violations(sources) {
+  const graph = new Map(Object.entries(sources).map(([path, source]) => [path, resolvedImports(path, source)]));
+
+  function loadsInk(path, seen = new Set()) {
+    if (seen.has(path)) return false;
+    seen.add(path);
+    const loaded = (graph.get(path) ?? []).filter(({ kind }) => kind === 'static');
+    return loaded.some(({ file, module }) => (file ? loadsInk(file, seen) : SCREEN_PACKAGES.includes(module)));
+  }
+
+  function faultOfModule(layer, { module }) {
+    if (SCREEN_PACKAGES.includes(module)) return layer !== 'ui' && `only ui may use ${module}`;
+    return !PURE_MODULES.includes(module) && !MAY_TOUCH_THE_SYSTEM.includes(layer) && `${module} is not listed as pure`;
+  }
+
+  function faultOfFile(path, { file, kind }) {
+    const [from, to] = [layerOf(path), layerOf(file)];
+    if (![from, 'model', ...MAY_IMPORT[from]].includes(to)) return `${from} may not import ${to}`;
+    const mustBeLazy =
+      file === SINGLE_FRAME || (from === 'cli' && to === 'ui' && (path !== SINGLE_FRAME || loadsInk(file)));
+    return mustBeLazy && kind === 'static' && `${file} must be imported lazily`;
+  }
+
+  function faultsOf(path, imports) {
+    const layer = layerOf(path);
+    if (!(layer in MAY_IMPORT)) return [`${layer} is not a known layer`];
+    const code = sources[path].replace(/\/\*.*?\*\/|(?<=^|\s)\/\/[^\n]*/gs, '');
+    return [
+      ...imports.map((entry) => (entry.file ? faultOfFile(path, entry) : faultOfModule(layer, entry))),
+      !MAY_TOUCH_THE_SYSTEM.includes(layer) && SYSTEM_GLOBALS.test(code) && 'a global reaches the system',
+    ].filter(Boolean);
+  }
+
+  return [...graph].flatMap(([path, imports]) => faultsOf(path, imports).map((fault) => `${path}: ${fault}`));
+}
+
+test('src/ keeps to its layers', () => {
+  const paths = readdirSync(join(ROOT, 'src'), { recursive: true }).filter((path) => /\.[jt]sx?$/.test(path));
+  expect(paths).toContain(SINGLE_FRAME);
+  const sources = Object.fromEntries(paths.map((path) => [path, readFileSync(join(ROOT, 'src', path), 'utf8')]));
+  expect(violations(sources)).toEqual([]);
+});
+
+test.each([
+  ['store/a.ts', "import { b } from '../analysis/b.ts';", 'store may not import analysis'],
+  ['ui/panes/a.ts', "import type {\n  B,\n} from '../../store/b.ts';", 'ui may not import store'],
+  ['report/a.ts', "export * from '../store/b.ts';", 'report may not import store'],
+  ['tail/a.ts', "await import('../formats/b.ts');", 'tail may not import formats'],
+  ['cli/a.ts', "import '../../demo/main.ts';", 'cli may not import ..'],
+  ['cli/a.ts', "import { render } from 'ink';", 'only ui may use ink'],
+  ['report/a.tsx', 'export const a = <b />;', 'only ui may use react'],
+  ['cli/a.ts', "import { b } from '../ui/plain.ts';", 'ui/plain.ts must be imported lazily'],
+  ['cli/a.ts', "import { b } from './single-frame.ts';", `${SINGLE_FRAME} must be imported lazily`],
+  [SINGLE_FRAME, "import { b } from '../ui/dashboard.ts';", 'ui/dashboard.ts must be imported lazily'],
+  ['engine/a.ts', "import { open } from 'node:fs/promises';", 'node:fs is not listed as pure'],
+  ['ui/a.ts', "const net = require('net');", 'node:net is not listed as pure'],
+  ['formats/a.ts', "import { watch } from 'chokidar';", 'chokidar is not listed as pure'],
+  ['report/a.ts', "process.stdout.write('a');", 'a global reaches the system'],
+  ['utils/a.ts', '', 'utils is not a known layer'],
+])('the check catches %s with %j', (path, source, fault) => {
+  const ui = { 'ui/plain.ts': '', 'ui/dashboard.ts': "import './screen.ts';", 'ui/screen.ts': "import 'ink';" };
+  expect(violations({ ...ui, [path]: source })).toEqual([`${path}: ${fault}`]);
+});
