@@ -7,6 +7,8 @@ import type { Run } from '../store/run.ts';
 /** The runs of one training. */
 export class Job {
   readonly runs: Run[] = [];
+  /** Folders with no data that are in it or above it, outermost first. */
+  readonly bystanders: Run[] = [];
 
   /** `home` is the folder that its parts share. */
   constructor(readonly home: string) {}
@@ -16,13 +18,18 @@ export class Job {
     return this.runs.flatMap((run) => run.files.filter((file) => file.hasData));
   }
 
+  /** Also those that hold only settings or an error. */
+  get allFiles(): FileLog[] {
+    return [...this.bystanders, ...this.runs].flatMap((run) => run.files);
+  }
+
   get formats(): Set<string> {
     return new Set(this.files.map((file) => file.origin.format));
   }
 
   /** Changes with any of its files. */
   get revision(): number {
-    return this.runs.reduce((sum, run) => sum + run.revision, 0);
+    return [...this.bystanders, ...this.runs].reduce((sum, run) => sum + run.revision, 0);
   }
 
   /** When data last came, by this host's clock. */

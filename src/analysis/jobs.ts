@@ -15,7 +15,7 @@ const TIME_SLACK_SEC = 120;
 
 export function groupJobs(runs: readonly Run[]): Job[] {
   const byHome = new Map<string, Job>();
-  for (const run of runs) {
+  for (const run of runs.filter(({ hasData }) => hasData)) {
     const home = homeOf(run);
     const job = byHome.get(home) ?? new Job(home);
     job.runs.push(run);
@@ -27,7 +27,23 @@ export function groupJobs(runs: readonly Run[]): Job[] {
     above.absorb(job);
     byHome.delete(job.home);
   }
-  return joinLoggers([...byHome.values()]);
+  const jobs = joinLoggers([...byHome.values()]);
+  attachBystanders(
+    jobs,
+    runs.filter(({ hasData }) => !hasData),
+  );
+  return jobs;
+}
+
+/** A folder with no data, only a config or an error log, may speak for any job in or below it. */
+function attachBystanders(jobs: Job[], bystanders: Run[]): void {
+  const byHome = new Map<string, Run[]>();
+  for (const run of bystanders) byHome.set(homeOf(run), [...(byHome.get(homeOf(run)) ?? []), run]);
+  for (const job of byHome.size > 0 ? jobs : []) {
+    for (let home = job.home, below = ''; home !== below; below = home, home = posix.dirname(home)) {
+      job.bystanders.unshift(...(byHome.get(home) ?? []));
+    }
+  }
 }
 
 function homeOf({ folder, series }: Run): string {

@@ -4,11 +4,13 @@ import { isPartFolder, rankInPath, withoutRank } from '../conventions/folders.ts
 import { meaningOf, type Role, type TagMeaning } from '../conventions/tags.ts';
 import { namesEvaluation } from '../conventions/words.ts';
 import type { Series } from '../store/series.ts';
+import { withoutDuplicates } from './duplicates.ts';
 import type { Job } from './job.ts';
 
 export interface Metric extends TagMeaning {
   series: Series;
   label: string;
+  format: string;
   /** From another rank than the first, whose copy of the metric comes earlier in the list. */
   isOtherRank: boolean;
 }
@@ -26,6 +28,7 @@ export function listMetrics(job: Job): Metric[] {
   const firstRank = job.ranks[0];
   const metrics = job.runs.flatMap((run) => {
     const place = posix.relative(folder, run.folder);
+    const formats = new Map(run.files.map(({ origin }) => [origin.source, origin.format]));
     return run.series.map((series) => {
       const meaning = meaningOf(series.tag);
       const rank = rankInPath(posix.join(place, series.source));
@@ -33,11 +36,12 @@ export function listMetrics(job: Job): Metric[] {
       const isEvaluation = meaning.isEvaluation || namesEvaluation(split);
       const isOtherRank = rank !== undefined && rank !== firstRank;
       const label = posix.join(isOtherRank ? `rank${rank}` : '', split, '/').replace(/^\//, '') + series.tag;
-      return { ...meaning, isEvaluation, series, label, isOtherRank, place };
+      return { ...meaning, isEvaluation, series, label, format: formats.get(series.source)!, isOtherRank, place };
     });
   });
-  tellApart(metrics);
-  return inOrder(metrics);
+  const distinct = withoutDuplicates(metrics);
+  tellApart(distinct);
+  return inOrder(distinct);
 }
 
 /** The folder or file name that tells `train` from `validation`, or the line's name under `add_scalars`. */

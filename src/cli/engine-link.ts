@@ -16,7 +16,7 @@ export function startEngine(options: LogOptions): EngineLink {
     // Its own process group, so that one signal ends it and its GPU probe.
     detached: true,
     serialization: 'advanced',
-    stdio: ['ignore', 'ignore', 'ignore', 'ipc'],
+    stdio: [options.readsStdin ? 0 : 'ignore', 'ignore', 'ignore', 'ipc'],
   });
   process.on('exit', () => killGroup(child.pid));
   child.on('error', exitOnError);

@@ -19,6 +19,7 @@ function start(options: LogOptions): Feed {
   const engine = new Engine(new Logs(options));
   const feed = new Feed(engine, (snapshot) => send({ type: 'answer', snapshot }));
   new Follower(engine.logs, () => feed.offer()).start();
+  if (options.readsStdin) void engine.logs.readPipe(process.stdin);
   watchGpus((reading) => engine.hardware.addGpus(reading));
   const sampleHost = async (): Promise<void> => engine.hardware.addHost(await readHost());
   void sampleHost();

@@ -15,9 +15,17 @@ function withScreenFlags(command: Command): Command {
     .option('--height <rows>', 'the height of that frame', wholeNumber(1, LARGEST_PANE));
 }
 
+function withLogFlags(command: Command): Command {
+  return command.option(
+    '--pattern <regex>',
+    'turn console lines into metrics by named groups; may be repeated',
+    repeatable,
+  );
+}
+
 function withSelectionFlags(command: Command): Command {
-  return command
-    .argument('<logdir...>', 'folders or files of logs')
+  return withLogFlags(command)
+    .argument('<logdir...>', 'folders or files of logs, or - for a console log on stdin')
     .option('--run <glob>', 'only these runs; may be repeated', repeatable)
     .option('--tag <glob>', 'only these metrics and spans; may be repeated', repeatable);
 }
@@ -30,9 +38,9 @@ function buildProgram(): Command {
     .exitOverride()
     .configureOutput({ outputError: () => {} });
 
-  withScreenFlags(program)
+  withLogFlags(withScreenFlags(program))
     .usage('<logdir...> [options]\n       trainwatch <command> [options]')
-    .argument('[logdir...]', 'folders or files to watch; they need not exist yet')
+    .argument('[logdir...]', 'folders or files to watch; they need not exist yet. - is a console log on stdin')
     .helpCommand(true)
     .action(async (logdirs, flags) => (await import('./commands/watch.ts')).watch(logdirs, flags));
 
@@ -44,6 +52,7 @@ function buildProgram(): Command {
     .description('exact statistics of every series and span')
     .option('--last <points>', 'only the newest points of each', wholeNumber(1))
     .option('--json', 'print JSON')
+    .option('--verbose', 'list each file with the format it was read as, or why it was passed over')
     .action(async (logdirs, flags) => (await import('./commands/stats.ts')).stats(logdirs, flags));
 
   withSelectionFlags(program.command('export'))

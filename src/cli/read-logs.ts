@@ -9,7 +9,8 @@ const PROBLEMS_PRINTED = 20;
 
 export async function readLogs(options: LogOptions): Promise<Logs> {
   const logs = new Logs(options);
-  await logs.readAll(Date.now() / 1000);
+  if (options.readsStdin) await logs.readPipe(process.stdin);
+  logs.readAll(Date.now() / 1000);
   const missing = logs.tails.findIndex((tail) => !tail.rootExists && tail.problems.length === 0);
   if (missing >= 0) throw new UsageError(`${logs.logdirs[missing]}: no such file or directory`);
   return logs;
@@ -21,10 +22,14 @@ export function warnOfProblems({ problems }: Logs): void {
   if (rest > 0) warn(`${formatCount(rest)} more problems: "stats --json" lists them`);
 }
 
+/** Not for console logs, whose last line is usually a progress bar. */
+export function warnOfHeldLines({ store }: Logs): void {
+  const notes = store.files.flatMap(({ note, origin }) => (note && origin.format !== 'console' ? note : []));
+  for (const note of notes.slice(0, PROBLEMS_PRINTED)) warn(describeProblem(note));
+}
+
 export function requireData(logs: Logs): void {
   if (logs.store.runs.length > 0) return;
-  const { logdirs } = logs;
-  throw new UsageError(
-    `no metrics or spans in ${logdirs.join(', ')}. Looked for ${LOOKED_FOR}. ${howToLog(logdirs[0]!)[0]}`,
-  );
+  const place = logs.logdirs.join(', ') || 'standard input';
+  throw new UsageError(`no metrics or spans in ${place}. Looked for ${LOOKED_FOR}. ${howToLog(logs.logdirs[0])[0]}`);
 }

@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Engine } from '../engine/engine.ts';
+import type { LogOptions } from '../engine/logs.ts';
 import { readHost } from '../probes/host.ts';
 import { stillFrame } from '../ui/still.ts';
 import { INITIAL_VIEW, requestFor } from '../ui/view-state.ts';
@@ -13,8 +14,8 @@ const GPU_TIMEOUT_MS = 3000;
 const CPU_INTERVAL_MS = 210;
 const UNSIZED = { width: 100, height: 40 };
 
-export async function printFrame(logdirs: string[], flags: ScreenFlags): Promise<void> {
-  const engine = new Engine(await readLogs({ logdirs }));
+export async function printFrame(options: LogOptions, flags: ScreenFlags): Promise<void> {
+  const engine = new Engine(await readLogs(options));
   const host = readHost().then(() => sleep(CPU_INTERVAL_MS));
   engine.hardware.addGpus(await readGpusOnce(GPU_TIMEOUT_MS));
   engine.hardware.addHost(await host.then(readHost));

@@ -2,7 +2,7 @@
 
 /** A part of one job: a split, a logger's own folder, or the time-named folder of `add_hparams`. */
 const PART =
-  /^(train(ing)?|val(id(ation)?)?|eval(uation)?|test(ing)?|infer|_epoch_|\w+_log|logs?|tb|tb_logs|tensorboard|csv_logger|events|summaries|traces?|profiles?|profiler|telemetry|\d{10}\.\d+)$/i;
+  /^(train(ing)?|val(id(ation)?)?|eval(uation)?|test(ing)?|infer|_epoch_|\w+_log|logs?|tb|tb_logs|tensorboard|csv_logger|events|summaries|traces?|profiles?|profiler|telemetry|configs?|\.hydra|\d{10}\.\d+)$/i;
 
 /** One launch among several: Lightning's versions, W&B's runs, PyTorch's dated default, MLflow's ids. */
 const LAUNCH =

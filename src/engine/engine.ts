@@ -1,6 +1,7 @@
 // Turns the logs and the hardware readings into snapshots for the screen.
 import type { Job } from '../analysis/job.ts';
 import { JobAnalysis } from '../analysis/job-analysis.ts';
+import { inPhaseOrder } from '../analysis/phases.ts';
 import type { JobView, Snapshot, ViewRequest } from '../model/snapshot.ts';
 import { Digests } from '../store/digests.ts';
 import { HardwareHistory } from './hardware-history.ts';
@@ -71,6 +72,7 @@ export class Engine {
       window: view.window,
       metrics: metricRows(facts, view, this.digests),
       spans: spanRows(facts, view, this.digests, nowSec),
+      phases: inPhaseOrder(job.runs.flatMap((run) => run.phases)).slice(0, view.rows),
     };
   }
 }

@@ -1,4 +1,5 @@
 // Keeps the logs up to date for as long as it runs, and says after each turn that there may be news.
+import { BUSY_INTERVAL_SEC, QUIET_INTERVAL_SEC } from '../tail/schedule.ts';
 import { Waker } from '../tail/waker.ts';
 import type { Logs } from './logs.ts';
 
@@ -50,7 +51,7 @@ export class Follower {
     const deadlineMs = performance.now() + SLICE_MS;
     logs.plan(nowSec);
     logs.work(nowSec, () => performance.now() > deadlineMs);
-    this.schedule(logs.hasWork ? 0 : 1000 * Math.min(...logs.tails.map((tail) => tail.waitSec)));
+    this.schedule(logs.hasWork ? 0 : 1000 * (this.isQuiet && !logs.isPiped ? QUIET_INTERVAL_SEC : BUSY_INTERVAL_SEC));
     const isResting = this.isQuiet && !logs.hasWork;
     void this.waker.watch(isResting ? logs.tails.flatMap((tail) => tail.likelyFolders(WATCHED_FOLDERS)) : undefined);
     this.onTurn();

@@ -1,15 +1,20 @@
 // The log directories as one live store of runs and jobs.
 import { posix, resolve } from 'node:path';
+import type { Readable } from 'node:stream';
 import type { Job } from '../analysis/job.ts';
 import { groupJobs } from '../analysis/jobs.ts';
 import { isTrainingLoss } from '../conventions/tags.ts';
 import { type CatalogueOptions, catalogue } from '../formats/catalogue.ts';
+import type { Catalogue, SequentialFormat } from '../model/format.ts';
 import type { Problem } from '../model/problem.ts';
 import { Store } from '../store/store.ts';
+import { followPipe } from '../tail/piped-log.ts';
 import { Tail } from '../tail/tail.ts';
 
 export interface LogOptions extends CatalogueOptions {
   logdirs: string[];
+  /** Whether a console log arrives on standard input too. */
+  readsStdin?: boolean;
   listsPassedOver?: boolean;
 }
 
@@ -17,11 +22,15 @@ export class Logs {
   readonly store = new Store({ nameOf: (folder) => this.nameOf(folder), isTrainingLoss });
   readonly tails: Tail[];
   readonly logdirs: string[];
+  /** Whether a pipe is still open. */
+  isPiped = false;
+  private readonly catalogue: Catalogue;
   private grouped?: { jobs: Job[]; shapeRevision: number };
 
   constructor({ logdirs, listsPassedOver, patterns }: LogOptions) {
     this.logdirs = outermost(logdirs);
-    const shared = { catalogue: catalogue({ patterns }), library: this.store, listsPassedOver };
+    this.catalogue = catalogue({ patterns });
+    const shared = { catalogue: this.catalogue, library: this.store, listsPassedOver };
     this.tails = this.logdirs.map(
       (root) => new Tail({ ...shared, root, rootName: this.logdirs.length > 1 ? root : '.' }),
     );
@@ -34,7 +43,7 @@ export class Logs {
   get jobs(): Job[] {
     const { shapeRevision } = this.store;
     if (this.grouped?.shapeRevision !== shapeRevision)
-      this.grouped = { jobs: groupJobs(this.store.runs), shapeRevision };
+      this.grouped = { jobs: groupJobs(this.store.allRuns), shapeRevision };
     return this.grouped.jobs;
   }
 
@@ -52,9 +61,18 @@ export class Logs {
   }
 
   /** Reads all that is there now. */
-  async readAll(nowSec: number): Promise<void> {
+  readAll(nowSec: number): void {
     this.plan(nowSec);
     this.work(nowSec, () => false);
+  }
+
+  /** Reads a console log until it ends, as if it lay in the first log directory. */
+  async readPipe(stream: Readable): Promise<void> {
+    const format = this.catalogue.formats.find(({ name }) => name === 'console') as SequentialFormat;
+    const file = { path: posix.join(this.tails[0]?.root ?? '/', '(stdin)'), name: '(stdin)' };
+    this.isPiped = true;
+    await followPipe(stream, file, format, this.store);
+    this.isPiped = false;
   }
 
   /** Relative to the log directory, which is named too when there are several. */

@@ -1,10 +1,15 @@
 // What to tell someone whose directory holds no logs.
 
-export const LOOKED_FOR = 'TensorBoard event files, nv-one-logger traces and Chrome traces, at any depth';
+export const LOOKED_FOR =
+  'TensorBoard, W&B and MLflow logs, CSV and JSON lines, console logs and span traces, at any depth';
 
-export function howToLog(logdir: string): string[] {
+/** Without a directory, the advice is for a console log on standard input. */
+export function howToLog(logdir?: string): string[] {
+  const pattern = `To read lines that the job prints: python -u, and --pattern 'step (?<step>\\d+) loss (?<loss>\\S+)'.`;
+  if (logdir === undefined) return [pattern];
   return [
     `To log from PyTorch: SummaryWriter(${JSON.stringify(logdir)}, flush_secs=5), then add_scalar("train/loss", loss, step).`,
     'With the Hugging Face Trainer: report_to="tensorboard", logging_steps=10.',
+    pattern,
   ];
 }

@@ -8,3 +8,11 @@ export interface Problem {
 export function describeProblem({ file, offset, message }: Problem): string {
   return offset === undefined ? `${file}: ${message}` : `${file}, byte ${offset}: ${message}`;
 }
+
+export interface FileFate {
+  file: string;
+  /** What it was read as. Missing when it was passed over. */
+  format?: string;
+  /** Why it was passed over, or what in it is held back. */
+  note?: string;
+}

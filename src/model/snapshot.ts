@@ -1,5 +1,6 @@
 // What the engine tells the screen. It holds only rows that could be in view, and never the points themselves.
 import type { GpuSample, HostSample } from './hardware.ts';
+import type { Phase } from './phase.ts';
 import type { Problem } from './problem.ts';
 import type { Outline, Summary, Window } from './stats.ts';
 
@@ -36,6 +37,7 @@ export interface JobView {
   window: Window;
   metrics: { total: number; rows: MetricRow[] };
   spans: { total: number; rows: SpanRow[]; rank?: number };
+  phases: Phase[];
 }
 
 export interface MetricRow {

@@ -1,8 +1,10 @@
 // The document that `stats --json` prints. Its names are a promise to scripts.
 import { inPhaseOrder } from '../analysis/phases.ts';
 import { type Run, type Series, type SpanGroup, summarizeWindow } from '../analysis/run-summary.ts';
+import { settingsOf, totalStepsOf } from '../analysis/settings.ts';
 import type { MeanAndMax, Phase } from '../model/phase.ts';
-import type { Problem } from '../model/problem.ts';
+import type { FileFate, Problem } from '../model/problem.ts';
+import type { Settings } from '../model/sink.ts';
 import type { Window } from '../model/stats.ts';
 import { SCHEMA_VERSION, type StatsFields, statsFields } from './json.ts';
 import type { Selection } from './selection.ts';
@@ -39,6 +41,8 @@ export interface PhaseEntry {
 
 export interface RunEntry {
   name: string;
+  total_steps?: number;
+  hyperparameters: Settings;
   metrics: MetricEntry[];
   spans: SpanEntry[];
   phases: PhaseEntry[];
@@ -48,14 +52,22 @@ export interface StatsDocument {
   schema_version: string;
   runs: RunEntry[];
   problems: Problem[];
+  /** Only when asked for. */
+  files?: FileFate[];
 }
 
-export function statsDocument(runs: readonly Run[], problems: Problem[], selection: Selection): StatsDocument {
+export function statsDocument(
+  runs: readonly Run[],
+  problems: Problem[],
+  selection: Selection,
+  files?: FileFate[],
+): StatsDocument {
   const entries = runs.filter((run) => selection.wantsRun(run.name)).map((run) => runEntry(run, selection));
   return {
     schema_version: SCHEMA_VERSION,
     runs: entries.filter(({ metrics, spans, phases }) => metrics.length + spans.length + phases.length > 0),
     problems: problems.map(({ file, offset, message }) => ({ file, offset, message })),
+    ...(files && { files: files.map(({ file, format, note }) => ({ file, format, note })) }),
   };
 }
 
@@ -63,6 +75,8 @@ function runEntry(run: Run, { wantsTag, window }: Selection): RunEntry {
   const spans = run.spans.descendants().filter(({ name, path }) => wantsTag(name) || wantsTag(path.join('/')));
   return {
     name: run.name,
+    total_steps: totalStepsOf(run.files),
+    hyperparameters: Object.fromEntries(settingsOf(run.files)),
     metrics: run.series.filter(({ tag }) => wantsTag(tag)).map((series) => metricEntry(series, window)),
     spans: spans.map((span) => spanEntry(span, window)),
     phases: inPhaseOrder(run.phases)

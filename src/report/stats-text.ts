@@ -1,19 +1,48 @@
 // `stats` for people.
-import { formatCount, formatDuration, formatNumber, plural } from '../model/quantities.ts';
+import type { MeanAndMax } from '../model/phase.ts';
+import type { FileFate } from '../model/problem.ts';
+import { formatBytes, formatCount, formatDuration, formatNumber, plural } from '../model/quantities.ts';
 import { printable } from '../model/text.ts';
-import type { StatsFields } from './json.ts';
-import type { MetricEntry, RunEntry, SpanEntry, StatsDocument } from './stats-document.ts';
+import { type StatsFields, toJson } from './json.ts';
+import type { MetricEntry, PhaseEntry, RunEntry, SpanEntry, StatsDocument } from './stats-document.ts';
 import { table } from './table.ts';
 
 const STATS = ['mean', 'min', 'max', 'std', 't95', 't99'] as const;
 
-export function statsText({ runs }: StatsDocument): string {
-  return runs.map((run) => `${runLines(run).join('\n')}\n`).join('\n');
+export function statsText({ runs, files }: StatsDocument): string {
+  const sections = [...runs.map((run) => runLines(run, files !== undefined)), ...(files ? [fileLines(files)] : [])];
+  return sections.map((lines) => `${lines.join('\n')}\n`).join('\n');
 }
 
-function runLines({ name, metrics, spans }: RunEntry): string[] {
-  const indented = [...metricLines(metrics), ...spanLines(spans)].map((line) => `  ${line}`);
-  return [`run ${printable(name)}`, ...indented];
+const indented = (lines: string[]): string[] => lines.map((line) => `  ${line}`);
+
+function runLines(
+  { name, total_steps, hyperparameters, metrics, spans, phases }: RunEntry,
+  isVerbose: boolean,
+): string[] {
+  const title = `run ${printable(name)}${total_steps === undefined ? '' : ` (${plural(total_steps, 'step')} planned)`}`;
+  const settings = Object.entries(isVerbose ? hyperparameters : {}).map(([key, value]) => [
+    key,
+    `= ${toJson(value, 0)}`,
+  ]);
+  return [
+    title,
+    ...indented([...metricLines(metrics), ...spanLines(spans), ...phaseLines(phases), ...table(settings, 2)]),
+  ];
+}
+
+function fileLines(files: FileFate[]): string[] {
+  const fate = ({ format, note }: FileFate): string =>
+    (format ? [format, note] : ['passed over', note]).filter(Boolean).join(': ');
+  return [
+    'files',
+    ...indented(
+      table(
+        files.map((file) => [file.file, fate(file)]),
+        2,
+      ),
+    ),
+  ];
 }
 
 const known = (value: number | undefined, format: (value: number) => string): string =>
@@ -55,4 +84,21 @@ function spanLines(spans: SpanEntry[]): string[] {
     ...statCells(duration_sec, formatDuration),
   ]);
   return table([['span', 'count', 'open', 'total', ...STATS], ...rows]);
+}
+
+function phaseLines(phases: PhaseEntry[]): string[] {
+  if (phases.length === 0) return [];
+  const percent = (value: number): string => `${value.toFixed(1)}%`;
+  const both = (usage: MeanAndMax | undefined, format: (value: number) => string): string[] => [
+    known(usage?.mean, format),
+    known(usage?.max, format),
+  ];
+  const rows = phases.map(({ tag, index, duration_sec, cpu_percent, memory_bytes, gpu_memory_bytes }) => [
+    index > 0 ? `${tag} #${index + 1}` : tag,
+    known(duration_sec, formatDuration),
+    ...both(cpu_percent, percent),
+    ...both(memory_bytes, formatBytes),
+    ...both(gpu_memory_bytes, formatBytes),
+  ]);
+  return table([['phase', 'duration', 'cpu mean', 'max', 'memory mean', 'max', 'gpu memory mean', 'max'], ...rows]);
 }

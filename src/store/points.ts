@@ -58,6 +58,17 @@ export class Points {
     return this.ranges[at]!.columns.valueAt(this.inRange(at, index));
   }
 
+  /** The first index whose step is at least `step`, where steps do not descend. */
+  indexOfStep(step: number): number {
+    let [low, high] = [0, this.length];
+    while (low < high) {
+      const middle = (low + high) >>> 1;
+      if (this.stepAt(middle) < step) low = middle + 1;
+      else high = middle;
+    }
+    return low;
+  }
+
   scan(from: number, to: number, visit: ChunkVisitor): void {
     for (let at = this.rangeOf(from); at < this.ranges.length && this.starts[at]! < to; at++) {
       const range = this.ranges[at]!;

@@ -5,7 +5,7 @@ import type { Library } from '../model/library.ts';
 import type { Problem } from '../model/problem.ts';
 import { FollowedFile } from './followed-file.ts';
 import { elect } from './rivals.ts';
-import { BUSY_INTERVAL_SEC, filesDue, isBeingWritten, QUIET_INTERVAL_SEC, walkIntervalSec } from './schedule.ts';
+import { filesDue, isBeingWritten, walkIntervalSec } from './schedule.ts';
 import { type Survey, Walker } from './walker.ts';
 
 export interface TailOptions {
@@ -60,11 +60,6 @@ export class Tail {
 
   get hasWork(): boolean {
     return this.walk !== undefined || this.queue.size > 0;
-  }
-
-  /** How long the tail can be left alone once it has no work. */
-  get waitSec(): number {
-    return this.isQuiet ? QUIET_INTERVAL_SEC : BUSY_INTERVAL_SEC;
   }
 
   get unreadBytes(): number {

@@ -8,6 +8,7 @@ import { hardwareHeight, hardwareLine, hardwarePane } from './panes/hardware.ts'
 import { progressLine, titleLine } from './panes/header.ts';
 import { metricsPane } from './panes/metrics.ts';
 import { noticesHeight, noticesPane } from './panes/notices.ts';
+import { phasesPane } from './panes/phases.ts';
 import { openPathLine, spansPane } from './panes/spans.ts';
 import { fixed, type Slot, stack } from './stack.ts';
 import { faint } from './text/style.ts';
@@ -19,7 +20,7 @@ const SHORT = 18;
 const FEWEST_ROWS_FOR_HINTS = 10;
 const FEWEST_ROWS_FOR_PANES = 6;
 const GUTTER = 2;
-const NO_SPANS = 'no spans: a trace from nv-one-logger, or of Chrome B/E events, would show where the time goes';
+const NO_SPANS = 'no spans: a torch.profiler, OpenTelemetry or nv-one-logger trace would fill this';
 
 export interface Scene {
   snapshot: Snapshot;
@@ -54,17 +55,17 @@ function body(scene: Scene, size: Size, isShort: boolean): Panel[] {
   }
   if (size.height < FEWEST_ROWS_FOR_PANES) return [compact(scene, job, size)];
 
-  const [metrics, spans] = [metricsSlot(scene, job), spansSlot(scene, job)];
-  const hasRightSide = job.spans.total > 0 || (isShort && hardware.gpus.length > 0);
-  const fitsInOne = metrics.most + spans.most + gpus.most <= size.height;
+  const [metrics, spans, phases] = [metricsSlot(scene, job), spansSlot(scene, job), phasesSlot(job)];
+  const hasRightSide = job.spans.total + job.phases.length > 0 || (isShort && hardware.gpus.length > 0);
+  const fitsInOne = metrics.most + spans.most + phases.most + gpus.most <= size.height;
   if (fitsInOne || job.metrics.total === 0 || !hasRightSide || size.width < (isShort ? WIDE_ENOUGH_WHEN_SHORT : WIDE)) {
-    return [stack([metrics, spans, gpus], size)];
+    return [stack([metrics, spans, phases, gpus], size)];
   }
   const leftWidth = Math.round(size.width * (isShort ? 0.52 : 0.65));
   return [
     stack([metrics], { ...size, width: leftWidth }),
     panel([], GUTTER, size.height),
-    stack([spans, gpus], { ...size, width: size.width - leftWidth - GUTTER }),
+    stack([spans, phases, gpus], { ...size, width: size.width - leftWidth - GUTTER }),
   ];
 }
 
@@ -78,13 +79,18 @@ function metricsSlot({ view, isInteractive }: Scene, job: JobView): Slot {
 
 function spansSlot({ view, moment }: Scene, job: JobView): Slot {
   const { total } = job.spans;
-  if (total === 0) return { ...fixed([faint(NO_SPANS)]), least: 0 };
+  if (total === 0) return { ...fixed(job.phases.length > 0 ? [] : [faint(NO_SPANS)]), least: 0 };
   const draw: Slot['draw'] = (width, height) => {
     const cursor = view.focus === 'spans' ? view.spanCursor : undefined;
     const openPath = height < Math.min(total + 1, 4) && cursor === undefined && openPathLine(job, width, moment.nowSec);
     return openPath ? [openPath] : spansPane(job, cursor, width, height, moment.nowSec);
   };
   return { least: 1, most: total + 1, draw };
+}
+
+function phasesSlot({ phases }: JobView): Slot {
+  if (phases.length === 0) return fixed([]);
+  return { least: 2, most: phases.length + 1, draw: (width, height) => phasesPane(phases, width, height) };
 }
 
 /** With no room for titles: the first metrics, the innermost open span and the GPUs' mean load. */

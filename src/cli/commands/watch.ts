@@ -1,6 +1,7 @@
 import { UsageError } from '../exit.ts';
+import { type LogFlags, logOptionsOf } from '../log-flags.ts';
 
-export interface ScreenFlags {
+export interface ScreenFlags extends LogFlags {
   window: number;
   once?: boolean;
   width?: number;
@@ -9,10 +10,9 @@ export interface ScreenFlags {
 
 export const isLive = ({ once }: ScreenFlags): boolean => !once && process.stdout.isTTY && process.env.TERM !== 'dumb';
 
-export async function watch(logdirs: string[], flags: ScreenFlags): Promise<void> {
-  if (logdirs.length === 0 || logdirs.includes('')) {
-    throw new UsageError('name a log directory to watch, or try "trainwatch demo" (see --help)');
-  }
-  if (isLive(flags)) await (await import('../live-screen.ts')).showLive(logdirs, flags);
-  else await (await import('../single-frame.ts')).printFrame(logdirs, flags);
+export async function watch(paths: string[], flags: ScreenFlags): Promise<void> {
+  if (paths.length === 0) throw new UsageError('name a log directory to watch, or try "trainwatch demo" (see --help)');
+  const options = await logOptionsOf(paths, flags);
+  if (isLive(flags)) await (await import('../live-screen.ts')).showLive(options, flags);
+  else await (await import('../single-frame.ts')).printFrame(options, flags);
 }

@@ -6,11 +6,12 @@ import { safe, wrap } from '../text/width.ts';
 /** What is shown until there is a job: what was looked for, and how to make the job write it. */
 export function emptyPane({ logdirs, loading }: Snapshot, width: number, height: number): string[] {
   if (loading) return [];
-  const paths = logdirs.map(({ path }) => safe(path)).join(', ');
-  const situation = logdirs.some(({ exists }) => exists)
-    ? `No metrics or spans in ${paths} yet. Waiting for them.`
-    : `${paths} does not exist yet. Waiting for it.`;
-  const advice = [`Looking for ${LOOKED_FOR}.`, ...howToLog(logdirs[0]?.path ?? '.')];
+  const paths = logdirs.map(({ path }) => safe(path)).join(', ') || 'standard input';
+  const situation =
+    logdirs.length === 0 || logdirs.some(({ exists }) => exists)
+      ? `No metrics or spans in ${paths} yet. Waiting for them.`
+      : `${paths} does not exist yet. Waiting for it.`;
+  const advice = [...(logdirs.length > 0 ? [`Looking for ${LOOKED_FOR}.`] : []), ...howToLog(logdirs[0]?.path)];
   const paragraphs = [wrap(situation, width), ...advice.map((text) => wrap(safe(text), width).map(faint))];
   const spaced = paragraphs.flatMap((lines) => ['', ...lines]);
   return (spaced.length <= height ? spaced : paragraphs.flat()).slice(0, height);

@@ -30,7 +30,7 @@ export function titleLine(snapshot: Snapshot, width: number, moment: Moment): st
 
 function titleOf({ logdirs, job }: Snapshot): string {
   if (job && logdirs.length > 1) return job.name;
-  const paths = logdirs.map(({ path }) => path.replace(/(.)\/+$/, '$1')).join(' ');
+  const paths = logdirs.map(({ path }) => path.replace(/(.)\/+$/, '$1')).join(' ') || 'standard input';
   if (!job || job.name === '.') return paths;
   return paths === '.' ? job.name : `${paths}/${job.name}`;
 }

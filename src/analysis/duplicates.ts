@@ -1,0 +1,49 @@
+// Finds the metrics that a job logs through two loggers, so that each is shown once.
+import { loggerPlace } from '../conventions/loggers.ts';
+import { namesEvaluation, spellOut } from '../conventions/words.ts';
+import type { Points } from '../store/points.ts';
+import type { Metric } from './metrics.ts';
+
+/** A console prints four digits. */
+const SAME_VALUE = 1e-3;
+/** A console's loss is a mean over its interval, where an event file has that step's own. */
+const SIMILAR_VALUE = 0.1;
+
+export function withoutDuplicates<Listed extends Metric>(metrics: Listed[]): Listed[] {
+  const kept = new Map<string, Listed[]>();
+  const duplicates = new Set<Listed>();
+  for (const metric of metrics.toSorted((a, b) => loggerPlace(a.format) - loggerPlace(b.format))) {
+    if (metric.isOtherRank) continue;
+    // Keras and Catalyst add "epoch" to a name in their event files, and not in their tables.
+    const key = `${metric.isEvaluation} ${bareName(metric).replace(/^epoch | epoch$/, '')}`;
+    const namesakes = kept.get(key) ?? [];
+    if (namesakes.some((other) => isSameMetric(other, metric))) duplicates.add(metric);
+    else namesakes.push(metric);
+    kept.set(key, namesakes);
+  }
+  return metrics.filter((metric) => !duplicates.has(metric));
+}
+
+function bareName({ series }: Metric): string {
+  const words = spellOut(series.tag).split(' ');
+  return words.filter((word) => !/^train(ing)?$/.test(word) && !namesEvaluation(word)).join(' ');
+}
+
+function isSameMetric(a: Metric, b: Metric): boolean {
+  const [first, second] = [a.series.points, b.series.points];
+  if (a.format === b.format || first.length === 0 || second.length === 0) return false;
+  // W&B counts log calls where others count steps, so the first values are compared whatever their steps.
+  if (isClose(first.valueAt(0), second.valueAt(0), SAME_VALUE)) return true;
+  return bareName(a) === bareName(b) && !contradicts(first, second) && !contradicts(second, first);
+}
+
+/** Whether `other` has a clearly different value at the step where `points` begin. */
+function contradicts(points: Points, other: Points): boolean {
+  const at = other.indexOfStep(points.stepAt(0));
+  const sharesStep = at < other.length && other.stepAt(at) === points.stepAt(0);
+  return sharesStep && !isClose(points.valueAt(0), other.valueAt(at), SIMILAR_VALUE);
+}
+
+function isClose(a: number, b: number, tolerance: number): boolean {
+  return Object.is(a, b) || Math.abs(a - b) <= tolerance * Math.max(Math.abs(a), Math.abs(b));
+}

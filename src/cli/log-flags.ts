@@ -1,0 +1,18 @@
+import { isatty } from 'node:tty';
+import type { LogOptions } from '../engine/logs.ts';
+import { UsageError } from './exit.ts';
+
+export const STDIN = '-';
+
+export interface LogFlags {
+  pattern?: string[];
+}
+
+/** Checks the arguments that every reading command shares, before any process starts or the screen is taken. */
+export async function logOptionsOf(paths: string[], { pattern: patterns }: LogFlags): Promise<LogOptions> {
+  if (paths.includes('')) throw new UsageError('the name of a log directory is empty');
+  const readsStdin = paths.includes(STDIN);
+  if (readsStdin && isatty(0))
+    throw new UsageError('"-" reads a console log from a pipe, as in: kubectl logs -f POD | trainwatch -');
+  return { logdirs: paths.filter((path) => path !== STDIN), readsStdin, patterns };
+}

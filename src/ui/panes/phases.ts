@@ -1,0 +1,46 @@
+import type { Phase } from '../../model/phase.ts';
+import { formatBytes, formatDuration, formatPercent } from '../../model/quantities.ts';
+import { cutMiddle, fit, safe } from '../text/width.ts';
+import { type Column, cells, columnsThatFit, titleRule, totalWidth } from '../widgets/columns.ts';
+import { UNKNOWN } from '../widgets/stat-columns.ts';
+
+const NAME_WIDTH = 17;
+
+const percent = (value: number): string => formatPercent(value / 100);
+
+function column(
+  heading: string,
+  priority: number,
+  read: (phase: Phase) => number | undefined,
+  format: (value: number) => string,
+) {
+  const cell = (phase: Phase): string => {
+    const value = read(phase);
+    return value === undefined ? UNKNOWN : format(value);
+  };
+  return { heading, width: 10, priority, cell, read };
+}
+
+const COLUMNS = [
+  column('duration', 0, (phase) => phase.durationSec, formatDuration),
+  column('cpu mean', 2, (phase) => phase.cpuPercent?.mean, percent),
+  column('cpu max', 4, (phase) => phase.cpuPercent?.max, percent),
+  column('ram mean', 5, (phase) => phase.memoryBytes?.mean, formatBytes),
+  column('ram max', 1, (phase) => phase.memoryBytes?.max, formatBytes),
+  column('gpu max', 3, (phase) => phase.gpuMemoryBytes?.max, formatBytes),
+];
+
+export function phasesPane(phases: Phase[], width: number, height: number): string[] {
+  const measured: Column<Phase>[] = COLUMNS.filter(({ read }) => phases.some((phase) => read(phase) !== undefined));
+  const columns = columnsThatFit(measured, width - NAME_WIDTH);
+  const nameWidth = width - totalWidth(columns);
+  const shown = phases.slice(0, height - 1);
+  const lines = shown.map((phase) => {
+    const name = safe(phase.index > 0 ? `${phase.tag} #${phase.index + 1}` : phase.tag);
+    return fit(`  ${cutMiddle(name, nameWidth - 2)}`, nameWidth) + cells(columns, phase);
+  });
+  return [
+    titleRule('phases', [shown.length < phases.length && `${shown.length} of ${phases.length}`], width, columns),
+    ...lines,
+  ];
+}
