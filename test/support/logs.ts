@@ -17,7 +17,7 @@ export class Watched {
   /** One look at everything. */
   async poll(afterSec = TURN_SEC) {
     this.nowSec += afterSec;
-    await this.logs.readAll(this.nowSec);
+    this.logs.readAll(this.nowSec);
     return this;
   }
 
