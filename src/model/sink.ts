@@ -18,6 +18,8 @@ export interface SpanPath {
 
 export interface OpenSpan {
   close(durationSec: number): void;
+  /** For a span whose end was lost: it is no longer open, and is not counted. */
+  abandon(): void;
 }
 
 /** Spans whose parent is not in the file yet. They are shown under a placeholder until they are adopted. */
@@ -25,6 +27,9 @@ export interface Orphans {
   readonly path: SpanPath;
   /** Moves them all below `parent`, which may itself be among other orphans. Paths got from `path` are void afterwards. */
   adoptInto(parent: SpanPath): void;
+  /** Shows them without the placeholder, for spans that may well have no parent. */
+  showAsRoots(): void;
+  discard(): void;
 }
 
 export type SettingValue = string | number | boolean | null | SettingValue[];

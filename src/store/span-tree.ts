@@ -3,13 +3,15 @@ import { LIMITS } from '../model/limits.ts';
 import type { OpenSpan, Orphans, SpanPath } from '../model/sink.ts';
 import { Columns } from './columns.ts';
 
-const SKIPPED: SpanPath = { child: () => SKIPPED, open: () => ({ close() {} }), add() {}, fail() {} };
+const SKIPPED: SpanPath = { child: () => SKIPPED, open: () => ({ close() {}, abandon() {} }), add() {}, fail() {} };
 
 const PLACEHOLDER = '(parent not written yet)';
 
 export class SpanTree {
   readonly root: SpanNode = new SpanNode(this, '', 0);
   readonly placeholders = new Set<SpanNode>();
+  /** The placeholders that are not shown themselves. */
+  readonly hidden = new WeakSet<SpanNode>();
   /** Starts and ends seen so far. */
   events = 0;
   paths = 0;
@@ -26,13 +28,16 @@ export class SpanTree {
   }
 
   orphans(): Orphans {
-    const placeholder = new SpanNode(this, PLACEHOLDER, 1);
+    const placeholder = new SpanNode(this, PLACEHOLDER, 0);
     this.placeholders.add(placeholder);
+    const adoptInto = (parent: SpanPath): void => {
+      if (this.placeholders.delete(placeholder)) placeholder.moveChildren(parent);
+    };
     return {
       path: placeholder,
-      adoptInto: (parent) => {
-        if (this.placeholders.delete(placeholder)) placeholder.moveChildren(parent);
-      },
+      adoptInto,
+      showAsRoots: () => this.hidden.add(placeholder),
+      discard: () => adoptInto(SKIPPED),
     };
   }
 
@@ -42,11 +47,29 @@ export class SpanTree {
   }
 }
 
+class RunningSpan implements OpenSpan {
+  constructor(
+    /** Changes when the span is adopted. */
+    public node: SpanNode,
+    readonly startSec: number,
+    private readonly step?: number,
+  ) {}
+
+  close(durationSec: number): void {
+    if (this.node.openSpans.has(this)) this.node.add(this.startSec, durationSec, this.step);
+    this.abandon();
+  }
+
+  abandon(): void {
+    if (this.node.openSpans.delete(this)) this.node.tree.openSpans--;
+  }
+}
+
 export class SpanNode implements SpanPath {
   readonly children = new Map<string, SpanNode>();
   /** The step (NaN when unknown), start time and duration of each closed span. */
-  readonly durations = new Columns();
-  readonly openSpans = new Set<{ startSec: number }>();
+  durations = new Columns();
+  readonly openSpans = new Set<RunningSpan>();
   firstStartSec = Infinity;
   totalSec = 0;
   errors = 0;
@@ -72,14 +95,7 @@ export class SpanNode implements SpanPath {
   open(startSec: number, step?: number): OpenSpan {
     const { tree } = this;
     if (tree.openSpans >= LIMITS.openSpansPerFile) return tree.skip(`${LIMITS.openSpansPerFile} open spans`).open(0);
-    const span = {
-      startSec,
-      close: (durationSec: number): void => {
-        if (!this.openSpans.delete(span)) return;
-        tree.openSpans--;
-        this.add(startSec, durationSec, step);
-      },
-    };
+    const span = new RunningSpan(this, startSec, step);
     tree.openSpans++;
     tree.noteEvent(startSec, startSec);
     if (startSec < this.firstStartSec) this.firstStartSec = startSec;
@@ -101,8 +117,13 @@ export class SpanNode implements SpanPath {
 
   /** The nodes below this one, with the placeholders below the root. */
   childNodes(): SpanNode[] {
-    const placeholders = this === this.tree.root ? [...this.tree.placeholders] : [];
-    return [...this.children.values(), ...placeholders.filter(({ children }) => children.size > 0)];
+    const { root, placeholders, hidden } = this.tree;
+    const nodes = [...this.children.values()];
+    for (const placeholder of this === root ? placeholders : []) {
+      if (hidden.has(placeholder)) for (const child of placeholder.children.values()) nodes.push(child);
+      else if (placeholder.children.size > 0) nodes.push(placeholder);
+    }
+    return nodes;
   }
 
   moveChildren(parent: SpanPath): void {
@@ -112,14 +133,23 @@ export class SpanNode implements SpanPath {
       this.tree.paths--;
       const target = parent.child(child.name);
       if (target instanceof SpanNode) target.absorb(child);
+      else for (const span of child.openSpans) span.abandon();
       child.moveChildren(target);
     }
   }
 
   private absorb(other: SpanNode): void {
-    other.durations.scan(0, other.durations.length, ({ steps, walls, values }, from, to) => {
-      for (let at = from; at < to; at++) this.durations.append(steps[at]!, walls[at]!, values[at]!);
-    });
+    // A job's root span comes last and adopts everything, which must not mean a second copy of it all.
+    if (this.durations.length === 0) this.durations = other.durations;
+    else {
+      other.durations.scan(0, other.durations.length, ({ steps, walls, values }, from, to) => {
+        for (let at = from; at < to; at++) this.durations.append(steps[at]!, walls[at]!, values[at]!);
+      });
+    }
+    for (const span of other.openSpans) {
+      span.node = this;
+      this.openSpans.add(span);
+    }
     this.firstStartSec = Math.min(this.firstStartSec, other.firstStartSec);
     this.totalSec += other.totalSec;
     this.errors += other.errors;
