@@ -35,6 +35,14 @@ async function measure(folder) {
   }));
 }
 
+function print(period, rows) {
+  const sum = (field) => rows.reduce((total, row) => total + row[field], 0);
+  const parts = rows.map(({ name, percent }) => `${name} ${percent.toFixed(2)}%`).join(', ');
+  console.log(
+    `  ${period.padEnd(10)}  ${sum('percent').toFixed(2)}% of a core  (${parts})  ${sum('mib').toFixed(0)} MiB resident`,
+  );
+}
+
 export async function run(folder) {
   if (spawnSync('tmux', ['-V']).status !== 0) return console.log('  tmux is missing. Run `apt install tmux`.');
   const serverFlags = ['-u', '-f', '/dev/null', '-S', join(folder, 'socket')];
@@ -49,11 +57,9 @@ export async function run(folder) {
       await sleep(100);
     }
     await sleep(SETTLING_MS);
-    const rows = await measure(logdir);
-    const sum = (field) => rows.reduce((total, row) => total + row[field], 0);
-    for (const { name, percent, mib } of [...rows, { name: 'total', percent: sum('percent'), mib: sum('mib') }]) {
-      console.log(`  ${name.padEnd(14)} ${percent.toFixed(2)}% of a core  ${mib.toFixed(0).padStart(4)} MiB resident`);
-    }
+    // Two periods, as the one just after a large read costs more.
+    print('first 30 s', await measure(logdir));
+    print('next 30 s', await measure(logdir));
   } finally {
     spawnSync('tmux', [...serverFlags, 'kill-server']);
   }
