@@ -3,7 +3,7 @@ import { isBuiltin } from 'node:module';
 import { dirname, join } from 'node:path';
 import { expect, test } from 'vitest';
 import { ROOT } from './support/folders.ts';
-import { importsOf } from './support/imports.ts';
+import { globalsUsed, importsOf } from './support/imports.ts';
 
 const ENGINE_PARTS = ['formats', 'tail', 'probes', 'store', 'conventions', 'analysis', 'diagnose', 'report'];
 
@@ -34,7 +34,7 @@ const PURE_MODULES = [
   'yaml',
 ];
 const SCREEN_PACKAGES = ['ink', 'react'];
-const SYSTEM_GLOBALS = /(?<![\w.])(?:process\.[a-z]|fetch\(|new WebSocket\()/;
+const SYSTEM_GLOBALS = ['process', 'fetch', 'WebSocket'];
 /** Loaded lazily itself, so it may load the parts of `ui` that need no Ink. */
 const SINGLE_FRAME = 'cli/single-frame.ts';
 
@@ -79,10 +79,10 @@ function violations(sources) {
   function faultsOf(path, imports) {
     const layer = layerOf(path);
     if (!(layer in MAY_IMPORT)) return [`${layer} is not a known layer`];
-    const code = sources[path].replace(/\/\*.*?\*\/|(?<=^|\s)\/\/[^\n]*/gs, '');
+    const globals = MAY_TOUCH_THE_SYSTEM.includes(layer) ? [] : globalsUsed(path, sources[path], SYSTEM_GLOBALS);
     return [
       ...imports.map((entry) => (entry.file ? faultOfFile(path, entry) : faultOfModule(layer, entry))),
-      !MAY_TOUCH_THE_SYSTEM.includes(layer) && SYSTEM_GLOBALS.test(code) && 'a global reaches the system',
+      ...globals.map((name) => `the global ${name} reaches the system`),
     ].filter(Boolean);
   }
 
@@ -110,9 +110,13 @@ test.each([
   ['engine/a.ts', "import { open } from 'node:fs/promises';", 'node:fs is not listed as pure'],
   ['ui/a.ts', "const net = require('net');", 'node:net is not listed as pure'],
   ['formats/a.ts', "import { watch } from 'chokidar';", 'chokidar is not listed as pure'],
-  ['report/a.ts', "process.stdout.write('a');", 'a global reaches the system'],
+  ['report/a.ts', "process.stdout.write('a');", 'the global process reaches the system'],
   ['utils/a.ts', '', 'utils is not a known layer'],
 ])('the check catches %s with %j', (path, source, fault) => {
   const ui = { 'ui/plain.ts': '', 'ui/dashboard.ts': "import './screen.ts';", 'ui/screen.ts': "import 'ink';" };
   expect(violations({ ...ui, [path]: source })).toEqual([`${path}: ${fault}`]);
+});
+
+test('a string or a local name is not taken for a global', () => {
+  expect(violations({ 'formats/a.ts': "export const pid = (fetch) => fetch('process.pid');" })).toEqual([]);
 });
