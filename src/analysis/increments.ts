@@ -20,6 +20,7 @@ export class Increments {
   private readonly mark: Mark;
   private revision = -1;
   private sourceLength = 0;
+  private restarts = new Set<number>();
 
   constructor(
     readonly series: Series,
@@ -32,19 +33,28 @@ export class Increments {
 
   get points(): Points {
     const source = this.series.points;
-    if (source.revision !== this.revision) this.catchUp(source);
+    this.noteRestarts();
+    if (source.revision !== this.revision || this.mark.valid < this.sourceLength) this.catchUp(source);
     return this.derived;
   }
 
+  /** A later file counts as a restart only once it logs a training loss, and that need not change any point. */
+  private noteRestarts(): void {
+    const before = this.restarts;
+    this.restarts = new Set(this.series.restarts.map((restart) => restart.index));
+    for (const index of [...before, ...this.restarts]) {
+      if (before.has(index) !== this.restarts.has(index)) this.mark.valid = Math.min(this.mark.valid, index);
+    }
+  }
+
   private catchUp(source: Points): void {
-    const { columns, checkpoints } = this;
+    const { columns, checkpoints, restarts } = this;
     const wasRewritten = this.mark.valid < this.sourceLength;
     checkpoints.length = Math.min(checkpoints.length, Math.floor(this.mark.valid / CHECKPOINT_POINTS) + 1);
     let { derived: kept, step: lastStep, amount: lastAmount } = checkpoints.at(-1)!;
     let index = (checkpoints.length - 1) * CHECKPOINT_POINTS;
     if (index === 0 && this.stepAtZero !== undefined) [lastStep, lastAmount] = [this.stepAtZero, 0];
     columns.truncate(kept);
-    const restarts = new Set(this.series.restarts.map((restart) => restart.index));
     source.scan(index, source.length, ({ steps, walls, values }, from, to) => {
       const amounts = this.of === 'value' ? values : walls;
       for (let at = from; at < to; at++) {

@@ -17,7 +17,12 @@ export class ConcurrentWriters {
   merge(attempts: Attempt[]): Attempt {
     const before = this.writers;
     this.writers = new Map(attempts.map(({ columns }) => [columns, before.get(columns) ?? newWriter()]));
-    for (const attempt of attempts) this.writers.get(attempt.columns)!.points.replace(pickLive([attempt]).ranges);
+    // A purge that reaches every writer is left to the caller, so that the merged points need not be redone.
+    const purgedFromStep = Math.max(...attempts.map((attempt) => attempt.purgedFromStep));
+    for (const attempt of attempts) {
+      const own = attempt.purgedFromStep === purgedFromStep ? { ...attempt, purgedFromStep: Infinity } : attempt;
+      this.writers.get(attempt.columns)!.points.replace(pickLive([own]).ranges);
+    }
 
     const mustStartOver = [...before].some(([key, old]) => !this.writers.has(key) || old.mark.valid < old.merged);
     if (mustStartOver) this.columns.truncate(0);
@@ -39,7 +44,7 @@ export class ConcurrentWriters {
     columns.truncate(rewrittenFrom);
     appendLatestPerStep(candidates, columns);
     const resumes = attempts.some((attempt) => attempt.resumes);
-    return { columns, breaks: [], resumes, purgedFromStep: Infinity, rewrittenFrom };
+    return { columns, breaks: [], resumes, purgedFromStep, rewrittenFrom };
   }
 }
 

@@ -74,7 +74,7 @@ class WholeRun implements Accumulator<WholeRun> {
     const estimate = (percent: number): number => Math.min(max, Math.max(min, this.sketch.percentile(percent)));
     const stats = count === 0 ? undefined : { mean, min, max, std, t95: estimate(95), t99: estimate(99) };
     return {
-      summary: { count: this.count, nonFinite: this.count - count, stats, approximate: min !== max },
+      summary: { count: this.count, nonFinite: this.count - count, stats, approximate: min < max },
       outline: this.outliner.outline(),
     };
   }

@@ -3,6 +3,8 @@ import type { Mark, Points } from './points.ts';
 
 // Concurrent writers keep replacing the newest points. Those are folded into a copy, afresh each time.
 const UNSETTLED_POINTS = 256;
+// A resume, or a rank that flushes late, reaches further back. Folding then goes on from a copy saved on the way.
+const CHECKPOINT_POINTS = 4096;
 
 export interface Accumulator<Self> {
   add(chunk: Chunk, from: number, to: number): void;
@@ -14,6 +16,7 @@ export class Fold<State extends Accumulator<State>> {
   private readonly mark: Mark;
   private settled: State;
   private settledCount = 0;
+  private checkpoints: { count: number; state: State }[] = [];
   private latest?: { revision: number; state: State };
 
   constructor(
@@ -27,16 +30,36 @@ export class Fold<State extends Accumulator<State>> {
   get state(): State {
     const { points } = this;
     if (this.latest?.revision === points.revision) return this.latest.state;
-    if (this.mark.valid < this.settledCount) {
-      this.settled = this.start();
-      this.settledCount = 0;
-    }
+    if (this.mark.valid < this.settledCount) this.rewind(this.mark.valid);
     const settleTo = Math.max(this.settledCount, points.length - UNSETTLED_POINTS);
-    points.scan(this.settledCount, settleTo, (chunk, from, to) => this.settled.add(chunk, from, to));
-    this.settledCount = this.mark.valid = settleTo;
+    this.settle(settleTo);
     const state = this.settled.copy();
     points.scan(settleTo, points.length, (chunk, from, to) => state.add(chunk, from, to));
     this.latest = { revision: points.revision, state };
     return state;
   }
+
+  private rewind(valid: number): void {
+    this.checkpoints = this.checkpoints.filter(({ count }) => count <= valid);
+    const last = this.checkpoints.at(-1);
+    this.settled = last?.state.copy() ?? this.start();
+    this.settledCount = last?.count ?? 0;
+  }
+
+  private settle(settleTo: number): void {
+    while (this.settledCount < settleTo) {
+      const count = Math.min(settleTo, (Math.floor(this.settledCount / CHECKPOINT_POINTS) + 1) * CHECKPOINT_POINTS);
+      this.points.scan(this.settledCount, count, (chunk, from, to) => this.settled.add(chunk, from, to));
+      this.settledCount = count;
+      if (isWorthKeeping(count, settleTo)) this.checkpoints.push({ count, state: this.settled.copy() });
+    }
+    this.checkpoints = this.checkpoints.filter(({ count }) => isWorthKeeping(count, settleTo));
+    this.mark.valid = settleTo;
+  }
+}
+
+/** Checkpoints thin out with age: about one is kept per doubling, and a rewind costs a few times its depth. */
+function isWorthKeeping(count: number, settledCount: number): boolean {
+  const lowestBit = count & -count;
+  return lowestBit >= CHECKPOINT_POINTS && settledCount - count < 2 * lowestBit;
 }

@@ -1,6 +1,8 @@
-// Squares of values past this overflow, so they are summed at a smaller scale.
-const HUGE = 2 ** 480;
-const HUGE_SCALE = 2 ** -560;
+/** Squares of huge values overflow and those of tiny ones vanish, so they are summed at another scale. */
+function scaleFor(magnitude: number): number {
+  if (magnitude > 2 ** 480) return 2 ** -560;
+  return magnitude < 2 ** -400 ? 2 ** 560 : 1;
+}
 
 /** Count, mean, extremes and spread of finite values, taken in batches and exact however many there are. */
 export class Moments {
@@ -12,7 +14,8 @@ export class Moments {
   private squaredDeviations = 0;
 
   get mean(): number {
-    return this.min === this.max ? this.min : this.scaledMean / this.scale;
+    // Rounding can carry the mean of nearly equal values past them.
+    return Math.min(this.max, Math.max(this.min, this.scaledMean / this.scale));
   }
 
   get std(): number {
@@ -52,10 +55,10 @@ export class Moments {
     }
     this.min = min;
     this.max = max;
-    if (this.scale === 1 && Math.max(-min, max) > HUGE) {
-      this.scale = HUGE_SCALE;
-      this.scaledMean *= HUGE_SCALE;
-      this.squaredDeviations = this.squaredDeviations * HUGE_SCALE * HUGE_SCALE;
-    }
+    const scale = scaleFor(Math.max(-min, max));
+    const change = scale / this.scale;
+    this.scale = scale;
+    this.scaledMean *= change;
+    this.squaredDeviations = this.squaredDeviations * change * change;
   }
 }

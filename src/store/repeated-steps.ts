@@ -49,13 +49,17 @@ function splitIntoStretches(attempts: Attempt[]): Stretch[] {
   const stretches: Stretch[] = [];
   let firstStep = Infinity;
   for (const { columns, breaks, resumes, purgedFromStep, rewrittenFrom } of attempts) {
+    const mayCut = resumes || stretches.length === 0;
     const starts: Break[] = [{ index: 0 }, ...breaks];
     for (const [at, { index: from, purgeFromStep }] of starts.entries()) {
       const to = starts[at + 1]?.index ?? columns.length;
       const step = from < to ? columns.stepAt(from) : Infinity;
-      const opensLaterFile = at === 0 && stretches.length > 0 && resumes;
+      const opensLaterFile = at === 0 && stretches.length > 0;
       const goesBack = at > 0 && step > firstStep && step < columns.stepAt(from - 1);
-      const cutsFromStep = Math.min(opensLaterFile || goesBack ? step : Infinity, purgeFromStep ?? Infinity);
+      const cutsFromStep = Math.min(
+        mayCut && (opensLaterFile || goesBack) ? step : Infinity,
+        purgeFromStep ?? Infinity,
+      );
       if (stretches.length === 0 || cutsFromStep <= firstStep) firstStep = step;
       const isRestart = from < to && cutsFromStep !== Infinity;
       stretches.push({ columns, from, to, rewrittenFrom, cutsFromStep, purgedFromStep, isRestart });
@@ -67,8 +71,9 @@ function splitIntoStretches(attempts: Attempt[]): Stretch[] {
 function listRestarts(stretches: Stretch[], live: Range[]): Restart[] {
   const restarts: Restart[] = [];
   let index = 0;
-  for (const [at, { columns, from, isRestart }] of stretches.entries()) {
-    const before = stretches[at - 1];
+  let before: Stretch | undefined;
+  for (const [at, stretch] of stretches.entries()) {
+    const { columns, from, to, isRestart } = stretch;
     if (isRestart && before) {
       restarts.push({
         index,
@@ -78,6 +83,7 @@ function listRestarts(stretches: Stretch[], live: Range[]): Restart[] {
         wallSecBefore: before.columns.wallAt(before.to - 1),
       });
     }
+    if (from < to) before = stretch;
     index += live[at]!.to - live[at]!.from;
   }
   return restarts;
