@@ -40,6 +40,7 @@ class OneLoggerTrace {
   private nextIteration = 0;
   private stepsDone = 0;
   private failure?: string;
+  private stepsBegunAtFailure = 0;
 
   constructor(private readonly sink: Sink) {}
 
@@ -110,6 +111,7 @@ class OneLoggerTrace {
     const { error_message, exception_type, exception_message } = attributesOf(record.event);
     const exception = [asString(exception_type), asString(exception_message)].filter(Boolean).join(': ');
     this.failure = exception || (asString(error_message) ?? 'an error');
+    this.stepsBegunAtFailure = this.nextIteration;
     this.spanOf(record)?.path.fail(this.failure);
     this.sink.facts({ outcome: { state: 'failed', cause: this.failure } });
   }
@@ -118,9 +120,9 @@ class OneLoggerTrace {
     return this.stack.findLast(({ id }) => id === record.span_id);
   }
 
-  /** Training that goes on after an error has got over it. */
+  /** Training that goes on after an error has got over it. The step that the exception itself closes does not count. */
   private noteProgress(stepsDone: number): void {
-    if (stepsDone <= this.stepsDone) return;
+    if (stepsDone <= Math.max(this.stepsDone, this.stepsBegunAtFailure)) return;
     this.stepsDone = stepsDone;
     this.failure = undefined;
     this.sink.facts({ step: stepsDone, outcome: undefined });

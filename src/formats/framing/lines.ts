@@ -33,7 +33,7 @@ export class LineDecoder implements Decoder {
     const findEnd = lineEndFinder(bytes, encoding);
     for (let end = findEnd(at); end >= 0; end = findEnd(at)) {
       if (end - at > LIMITS.lineBytes) this.reportLongLine(offset + at);
-      else if (end > at && !this.isInsideLongLine) this.take(decodeText(bytes, at, end, encoding), offset + at);
+      else if (end > at && !this.isInsideLongLine) this.take(bytes, at, end, offset);
       this.isInsideLongLine = false;
       at = end + encoding.unit;
     }
@@ -42,26 +42,33 @@ export class LineDecoder implements Decoder {
     if (end - at > LIMITS.lineBytes) this.reportLongLine(offset + at);
     if (this.isInsideLongLine) return offset + end;
     if (!atEnd || end === at) return offset + at;
-    return offset + at + this.takeLast(decodeText(bytes, at, end, encoding), end - at, offset + at);
+    return this.takeLast(bytes, at, end, offset);
   }
 
-  private take(text: string, offset: number): void {
+  private take(bytes: Buffer, from: number, to: number, offset: number): void {
+    const encoding = this.encoding!;
+    const text = decodeText(bytes, from, to, encoding);
     if (!text.includes('\0')) {
-      this.handler.line(text, offset);
+      this.handler.line(text, offset + from);
       return;
     }
-    this.sink.problem('a hole of zero bytes: the lines it touches are skipped', offset);
-    for (const piece of text.split(/\0+/)) if (piece !== '') this.handler.fragment?.(piece, offset);
+    const holeAt = findZero(bytes, from, to, encoding);
+    this.sink.problem('a hole of zero bytes: the lines it touches are skipped', offset + holeAt);
+    for (let at = from; at < to; at += encoding.unit) {
+      const start = at;
+      at = findZero(bytes, start, to, encoding);
+      if (at > start) this.handler.fragment?.(decodeText(bytes, start, at, encoding), offset + start);
+    }
   }
 
-  /** Returns how many bytes were taken. Zeros at the end are never taken, since NFS fills them in later. */
-  private takeLast(text: string, byteCount: number, offset: number): number {
-    const zerosAt = text.indexOf('\0');
-    const written = zerosAt < 0 ? text : text.slice(0, zerosAt);
-    if (written.trim() === '') return 0;
-    if (this.handler.fragment?.(written, offset)) return byteCount - zeroTailBytes(text, zerosAt, this.encoding!);
-    this.sink.leftover('the last line has no newline yet, so it is held back', offset, 'note');
-    return 0;
+  /** Returns where to go on from. Zeros at the end are never taken, since NFS fills them in later. */
+  private takeLast(bytes: Buffer, from: number, to: number, offset: number): number {
+    const writtenTo = findZero(bytes, from, to, this.encoding!);
+    const written = decodeText(bytes, from, writtenTo, this.encoding!);
+    if (written.trim() === '') return offset + from;
+    if (this.handler.fragment?.(written, offset + from)) return offset + writtenTo;
+    this.sink.leftover('the last line has no newline yet, so it is held back', offset + from, 'note');
+    return offset + from;
   }
 
   private reportLongLine(offset: number): void {
@@ -71,9 +78,11 @@ export class LineDecoder implements Decoder {
   }
 }
 
-function zeroTailBytes(text: string, zerosAt: number, { unit }: Encoding): number {
-  if (zerosAt < 0) return 0;
-  return unit === 2 ? (text.length - zerosAt) * 2 : Buffer.byteLength(text.slice(zerosAt));
+/** The position of the first zero code unit, or `to`. */
+function findZero(bytes: Buffer, from: number, to: number, { unit }: Encoding): number {
+  let at = from;
+  while (at < to && (bytes[at] !== 0 || bytes[at + unit - 1] !== 0)) at += unit;
+  return at;
 }
 
 function lineEndFinder(bytes: Buffer, { name }: Encoding): (from: number) => number {

@@ -17,6 +17,16 @@ export class ProtoReader {
     this.view = viewOf(bytes);
   }
 
+  /** Whether a message that ends at `end` has more fields. Throws if the last one took bytes from beyond it. */
+  hasMore(end: number): boolean {
+    this.stayWithin(end);
+    return this.at < end;
+  }
+
+  stayWithin(end: number): void {
+    if (this.at > end) throw new MalformedMessage('a field runs past its message');
+  }
+
   /** An unsigned varint, such as a field's key. Exact up to 2^53. */
   varint(): number {
     let value = 0;
@@ -68,7 +78,7 @@ export class ProtoReader {
 
   /** Calls `visit` inside each length-delimited `field` up to `end`. For messages off the hot path. */
   each(field: number, end: number, visit: (fieldEnd: number) => void): void {
-    while (this.at < end) {
+    while (this.hasMore(end)) {
       const key = this.varint();
       if (key !== fieldKey(field, WIRE.bytes)) {
         this.skip(key, end);
@@ -76,6 +86,7 @@ export class ProtoReader {
       }
       const fieldEnd = this.enter(end);
       visit(fieldEnd);
+      this.stayWithin(fieldEnd);
       this.at = fieldEnd;
     }
   }

@@ -2,6 +2,7 @@
 import type { Sink } from '../../model/sink.ts';
 import { MalformedMessage, type ProtoReader } from '../framing/protobuf.ts';
 import { EVENT, SESSION_START, SESSION_STATUS, SUMMARY_VALUE, VALUE } from './fields.ts';
+import { LARGE_BYTES } from './record-frame.ts';
 import { readHparams, settingsInText } from './summary-settings.ts';
 import { type Tag, Tags } from './tags.ts';
 import { readSingleElement } from './tensor.ts';
@@ -54,13 +55,13 @@ export class EventDecoder {
     // Fields may come in any order, so the time and step are found first.
     let wallSec = Number.NaN;
     let step = 0;
-    for (reader.at = start; reader.at < end; ) {
+    for (reader.at = start; reader.hasMore(end); ) {
       const key = reader.varint();
       if (key === EVENT.wallTime) wallSec = reader.double();
       else if (key === EVENT.step) step = reader.int64();
       else reader.skip(key, end);
     }
-    for (reader.at = start; reader.at < end; ) {
+    for (reader.at = start; reader.hasMore(end); ) {
       const key = reader.varint();
       if (key === EVENT.summary) this.decodeSummary(reader, reader.enter(end), step, wallSec);
       else if (key !== EVENT.sessionLog) reader.skip(key, end);
@@ -69,10 +70,17 @@ export class EventDecoder {
   }
 
   private decodeSummary(reader: ProtoReader, end: number, step: number, wallSec: number): void {
-    while (reader.at < end) {
+    while (reader.hasMore(end)) {
+      const start = reader.at;
       const key = reader.varint();
-      if (key === SUMMARY_VALUE) this.decodeValue(reader, reader.enter(end), step, wallSec);
-      else reader.skip(key, end);
+      if (key !== SUMMARY_VALUE) {
+        reader.skip(key, end);
+        continue;
+      }
+      const valueEnd = reader.enter(end);
+      // Streaming drops large values, and whether a record is streamed depends on how the file grew.
+      if (valueEnd - start > LARGE_BYTES) reader.at = valueEnd;
+      else this.decodeValue(reader, valueEnd, step, wallSec);
     }
   }
 
@@ -81,7 +89,7 @@ export class EventDecoder {
     let simpleValue: number | undefined;
     let tensorAt = -1;
     let metadataAt = -1;
-    while (reader.at < end) {
+    while (reader.hasMore(end)) {
       const key = reader.varint();
       if (key === VALUE.tag) {
         const tagEnd = reader.enter(end);
@@ -124,7 +132,7 @@ export class EventDecoder {
 
 function isSessionStart(reader: ProtoReader, end: number): boolean {
   let status = 0;
-  while (reader.at < end) {
+  while (reader.hasMore(end)) {
     const key = reader.varint();
     if (key === SESSION_STATUS) status = reader.varint();
     else reader.skip(key, end);

@@ -4,9 +4,8 @@ import { LIMITS } from '../../model/limits.ts';
 import { CRC_START, extendCrc, maskCrc } from '../framing/crc32c.ts';
 import { MalformedMessage, ProtoReader, WIRE } from '../framing/protobuf.ts';
 import { EVENT } from './fields.ts';
-import { FOOTER_BYTES, HEADER_BYTES, holdsIntactRecord } from './record-frame.ts';
+import { FOOTER_BYTES, HEADER_BYTES, holdsIntactRecord, LARGE_BYTES } from './record-frame.ts';
 
-const LARGEST_KEPT_FIELD = 256 * 1024;
 const LONGEST_FIELD_HEADER = 20;
 // Left unconsumed at the end of a push, so that small records hidden by a wrong length are seen whole.
 const LOOKBACK_BYTES = 4096;
@@ -59,7 +58,7 @@ export class LargeRecord {
       const end = this.fieldEnd(reader, key, (isInSummary ? this.summaryEnd : this.payloadEnd) - offset);
       if (!isInSummary && key === EVENT.summary) {
         this.summaryEnd = offset + end;
-      } else if (end - start > LARGEST_KEPT_FIELD || this.keptBytes > LIMITS.lineBytes) {
+      } else if (end - start > LARGE_BYTES || this.keptBytes > LIMITS.lineBytes) {
         this.skipUntil = offset + end;
       } else if (end > limit) {
         reader.at = start;
@@ -74,7 +73,7 @@ export class LargeRecord {
   private fieldEnd(reader: ProtoReader, key: number, messageEnd: number): number {
     if (key % 8 === WIRE.bytes) return reader.enter(messageEnd);
     reader.skip(key, messageEnd);
-    if (reader.at > messageEnd) throw new MalformedMessage('a field runs past its message');
+    reader.stayWithin(messageEnd);
     return reader.at;
   }
 

@@ -4,6 +4,8 @@ import { CRC_START, extendCrc, maskCrc } from '../framing/crc32c.ts';
 
 export const HEADER_BYTES = 12;
 export const FOOTER_BYTES = 4;
+/** A record past this is streamed, and a field past it is passed over. */
+export const LARGE_BYTES = 512 * 1024;
 
 // Scalar records are short, so the checksums of their lengths are looked up.
 const SHORT_LENGTH_CRCS = Int32Array.from({ length: 256 }, (_, length) => {

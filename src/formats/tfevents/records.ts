@@ -10,11 +10,10 @@ import {
   HEADER_BYTES,
   holdsIntactRecord,
   isAwaitingFill,
+  LARGE_BYTES,
   payloadIsIntact,
   payloadLength,
 } from './record-frame.ts';
-
-const LARGE_RECORD_BYTES = 512 * 1024;
 
 export class RecordDecoder implements Decoder {
   private readonly events: EventDecoder;
@@ -43,7 +42,7 @@ export class RecordDecoder implements Decoder {
       if (!isCut || holdsIntactRecord(reader.view, at + HEADER_BYTES)) {
         this.damageAt ??= offset + at;
         at = nextHeader(reader.view, at + 1);
-      } else if (length > LARGE_RECORD_BYTES) {
+      } else if (length > LARGE_BYTES) {
         this.large = new LargeRecord(offset + at, length);
         at += HEADER_BYTES;
       } else {

@@ -47,7 +47,7 @@ const DIMENSION_SIZE = fieldKey(1, WIRE.varint);
 export function readSingleElement(reader: ProtoReader, end: number): number | string | undefined {
   const start = reader.at;
   let dataType: DataType | undefined;
-  while (reader.at < end) {
+  while (reader.hasMore(end)) {
     const key = reader.varint();
     if (key === DTYPE) dataType = DATA_TYPES.get(reader.varint());
     else if (key !== SHAPE) reader.skip(key, end);
@@ -55,7 +55,7 @@ export function readSingleElement(reader: ProtoReader, end: number): number | st
   }
 
   let listed: number | undefined;
-  for (reader.at = start; reader.at < end; ) {
+  for (reader.at = start; reader.hasMore(end); ) {
     const key = reader.varint();
     if (key === STRINGS) return reader.string(end);
     const isList = key >> 3 === dataType?.listField;
@@ -67,6 +67,7 @@ export function readSingleElement(reader: ProtoReader, end: number): number | st
       const fieldEnd = reader.enter(end);
       if (key === CONTENT && fieldEnd - reader.at === dataType.bytes) return dataType.raw(reader.view, reader.at);
       if (isList && fieldEnd > reader.at) listed = dataType.listed(reader);
+      reader.stayWithin(fieldEnd);
       reader.at = fieldEnd;
     }
   }
@@ -77,7 +78,7 @@ function elementCount(reader: ProtoReader, shapeEnd: number): number {
   let count = 1;
   reader.each(2, shapeEnd, (dimensionEnd) => {
     let size = 0;
-    while (reader.at < dimensionEnd) {
+    while (reader.hasMore(dimensionEnd)) {
       const key = reader.varint();
       if (key === DIMENSION_SIZE) size = reader.int64();
       else reader.skip(key, dimensionEnd);
