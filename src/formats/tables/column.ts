@@ -1,0 +1,37 @@
+import type { SeriesWriter } from '../../model/sink.ts';
+import { type Meaning, meaningOf } from './names.ts';
+import type { Place } from './numbered-lines.ts';
+import type { DecimalMark } from './numbers.ts';
+
+/** A column of a table, or a key of JSON lines, and what its cells have shown so far. */
+export class Column {
+  readonly meaning: Meaning;
+  writer?: SeriesWriter = undefined;
+  mark?: DecimalMark = undefined;
+  numberCount = 0;
+  textCount = 0;
+  /** Text from before any number: damage, if this turns out to be a column of numbers. */
+  firstText?: { text: string; place: Place } = undefined;
+  /** For a column named like a time. Its first value decides. */
+  holds?: 'wall times' | 'day numbers' | 'durations' | 'unknown' = undefined;
+  wasInConfig = false;
+
+  constructor(public name: string) {
+    this.meaning = meaningOf(name);
+  }
+
+  /** Whether its cells are names, even when they are all digits. */
+  get holdsLabels(): boolean {
+    const { role } = this.meaning;
+    return role === 'run' || role === 'source' || role === 'note';
+  }
+}
+
+/** One row's cells. A cell is `values[at]` when `texts[at]` is undefined, and is empty when that is ''. */
+export interface Row {
+  width: number;
+  values: number[];
+  texts: (string | undefined)[];
+}
+
+export const emptyRow = (): Row => ({ width: 0, values: [], texts: [] });

@@ -1,0 +1,76 @@
+// The hot loop of a table: reads a plain decimal number in place, to the very double that `Number` would give.
+
+const POWERS = Float64Array.from({ length: 23 }, (_, power) => Number(`1e${power}`));
+/** Below this, one more digit still leaves an exact integer. */
+const ROOM_FOR_A_DIGIT = 9e14;
+const MOST_EXTRA_DIGITS = 4;
+const SPLITTER = 2 ** 27 + 1;
+
+/** What rounding lost of `a * b` (Dekker). */
+function productError(a: number, b: number): number {
+  const aHigh = a * SPLITTER - (a * SPLITTER - a);
+  const bHigh = b * SPLITTER - (b * SPLITTER - b);
+  const aLow = a - aHigh;
+  const bLow = b - bHigh;
+  return aHigh * bHigh - a * b + aHigh * bLow + aLow * bHigh + aLow * bLow;
+}
+
+/** `(lead * scale + extra) / divisor` in double the precision; NaN when it is too near a tie to round. */
+function divideWide(lead: number, scale: number, extra: number, divisor: number): number {
+  const high = lead * scale;
+  const quotient = high / divisor;
+  const remainder = high - quotient * divisor - productError(quotient, divisor);
+  const correction = (remainder + (productError(lead, scale) + extra)) / divisor;
+  const value = quotient + correction * (1 + 1e-9);
+  return value === quotient + correction * (1 - 1e-9) ? value : Number.NaN;
+}
+
+/**
+ * Stores the number that starts at `from` in `values[index]` and returns where it ends, or -1 if there is none.
+ * `mark` is the code of the decimal mark.
+ */
+export function scanNumber(text: string, from: number, mark: number, values: number[], index: number): number {
+  const { length } = text;
+  const start = text.charCodeAt(from) === 45 ? from + 1 : from;
+  let at = start;
+  let markAt = -1;
+  let lead = 0;
+  let extra = 0;
+  let extraDigits = 0;
+  for (; at < length; at++) {
+    const digit = text.charCodeAt(at) - 48;
+    if (digit < 0 || digit > 9) {
+      if (digit + 48 !== mark || markAt >= 0) break;
+      markAt = at;
+    } else if (lead < ROOM_FOR_A_DIGIT) lead = lead * 10 + digit;
+    else {
+      extra = extra * 10 + digit;
+      extraDigits++;
+    }
+  }
+  if (at - start === (markAt < 0 ? 0 : 1)) return -1;
+
+  let decimals = markAt < 0 ? 0 : at - markAt - 1;
+  if (at + 1 < length && (text.charCodeAt(at) | 32) === 101) {
+    const sign = text.charCodeAt(++at);
+    if (sign === 45 || sign === 43) at++;
+    const exponentAt = at;
+    let exponent = 0;
+    for (; at < length; at++) {
+      const digit = text.charCodeAt(at) - 48;
+      if (digit < 0 || digit > 9) break;
+      exponent = exponent * 10 + digit;
+    }
+    if (at === exponentAt) return -1;
+    decimals += sign === 45 ? exponent : -exponent;
+  }
+
+  let size = Number.NaN;
+  if (decimals >= 0 && decimals < POWERS.length && extraDigits <= MOST_EXTRA_DIGITS) {
+    const divisor = POWERS[decimals]!;
+    size = extraDigits === 0 ? lead / divisor : divideWide(lead, POWERS[extraDigits]!, extra, divisor);
+  }
+  if (Number.isNaN(size)) size = Number(mark === 44 ? text.slice(start, at).replace(',', '.') : text.slice(start, at));
+  values[index] = start === from ? size : -size;
+  return at;
+}

@@ -1,0 +1,34 @@
+// JSON lines are objects nearly throughout, and hold metrics. A console log that prints some is not JSON lines.
+import { headLines } from '../../framing/encoding.ts';
+import { Survey } from '../survey.ts';
+import { Fields } from './fields.ts';
+import { isFiller, objectsOn } from './objects.ts';
+
+const JSON_LINES_NAME = /\.(jsonl|ndjson|jsonlines|jl)(\.\w+)?$/i;
+const LINES_SURVEYED = 300;
+/** Of all lines, in a file that is not named like JSON lines. One line of anything may come first. */
+const MOST_TEXT_SHARE = 0.1;
+
+const startsAsObject = (line: string): boolean => /^[\s[]*\{\s*"/.test(line);
+
+export function sniffJsonLines(path: string, head: Buffer): boolean {
+  if (!head.includes('{')) return false;
+  const isNamed = JSON_LINES_NAME.test(path);
+  const lines = headLines(head, LINES_SURVEYED).filter((line) => !isFiller(line));
+  // The last line may be cut before its first key.
+  const isText = (line: string): boolean => !startsAsObject(line) && line !== '{' && !line.includes('\0');
+  if (!isNamed && lines.slice(1).filter(isText).length > lines.length * MOST_TEXT_SHARE) return false;
+  // A lone object is a document, such as a final result, unless the name says that more will follow.
+  if (!isNamed && lines.filter(startsAsObject).length < 2) return false;
+
+  const fields = new Fields();
+  const survey = new Survey();
+  let hasRows = false;
+  for (const object of lines.flatMap((line) => line.split(/\0+/)).flatMap((line) => objectsOn(line).objects)) {
+    fields.read(object);
+    if (fields.isConfig(object, !hasRows)) continue;
+    hasRows = true;
+    survey.add(fields.layout, fields.row);
+  }
+  return survey.findsMetrics;
+}

@@ -1,0 +1,103 @@
+// Turns rows into points, for tables and JSON lines alike.
+import type { Sink } from '../../model/sink.ts';
+import type { Column, Row } from './column.ts';
+import type { Layout } from './layout.ts';
+import { type Place, quote, report } from './numbered-lines.ts';
+import { SeriesNames } from './series-names.ts';
+import { WallClock } from './wall-clock.ts';
+
+const STEP_OF_TOTAL = /^(\d+) ?\/ ?(\d+)$/;
+/** Keras writes a metric that is a vector as a list. */
+const LIST_OR_FLAG = /^["[{]|^(true|false)$/i;
+
+export class Points {
+  private readonly clock: WallClock;
+  private readonly names: SeriesNames;
+  private axisKind?: 'step' | 'epoch';
+  private step = 0;
+  private totalSteps?: number;
+
+  constructor(private readonly sink: Sink) {
+    this.clock = new WallClock(sink);
+    this.names = new SeriesNames(sink);
+  }
+
+  write(layout: Layout, row: Row, place: Place): void {
+    const { columns, axis, long } = layout;
+    const { values, texts } = row;
+    // Among rows that count steps, one with only an epoch is a summary of that epoch, and belongs at the latest step.
+    const isSummary = this.axisKind === 'step' && columns[axis]?.meaning.axisKind === 'epoch';
+    if (!isSummary && !this.moveStep(layout, row, place)) return;
+    const { step } = this;
+    const wallSec = this.clock.read(layout, row, place);
+    const split = this.names.evaluationSplit(layout, row);
+
+    if (long && texts[long.tag]) {
+      const text = texts[long.value];
+      if (text === undefined) this.names.writerOfLongRow(long, row, split)?.append(step, wallSec, values[long.value]!);
+      else if (text !== '') this.reportText(texts[long.tag]!, text, place);
+      return;
+    }
+    for (const at of layout.series) {
+      const column = columns[at]!;
+      const text = texts[at];
+      if (text === undefined) {
+        if (++column.numberCount <= 2) this.noteNumber(column, values[at]!);
+        this.names.writer(column, split).append(step, wallSec, values[at]!);
+      } else if (text !== '') this.noteText(column, text, place);
+    }
+    for (const at of layout.times) {
+      if (texts[at] !== undefined || columns[at]!.holds !== 'durations') continue;
+      this.names.writer(columns[at]!, split).append(step, wallSec, values[at]!);
+    }
+  }
+
+  /** Returns false for a row that cannot be placed. Without any axis, the step is the row's number. */
+  private moveStep({ columns, axis }: Layout, { values, texts }: Row, place: Place): boolean {
+    const text = axis < 0 ? '' : texts[axis];
+    if (text === '') {
+      if (axis < 0 && this.axisKind === undefined) this.step++;
+      return true;
+    }
+    const { name, meaning } = columns[axis]!;
+    const ofTotal = text === undefined ? null : STEP_OF_TOTAL.exec(text);
+    const step = text === undefined ? values[axis]! : Number(ofTotal?.[1]);
+    if (!Number.isFinite(step)) {
+      report(this.sink, place, `${quote(text ?? String(step))} in ${quote(name)} is no step, so the row is skipped`);
+      return false;
+    }
+    this.step = step;
+    this.axisKind = meaning.axisKind;
+    if (ofTotal) this.noteTotal(Number(ofTotal[2]));
+    return true;
+  }
+
+  private noteNumber(column: Column, value: number): void {
+    const { firstText, numberCount, textCount, meaning } = column;
+    // Reinforcement learners call their running count of steps a total too, so a total must be seen to stay the same.
+    if (meaning.isTotalSteps && value >= this.step) this.confirmTotal(numberCount, value);
+    if (firstText && numberCount === 2 && textCount <= 2) this.reportText(column.name, firstText.text, firstText.place);
+  }
+
+  private confirmTotal(numberCount: number, value: number): void {
+    if (numberCount === 1) this.totalSteps = value;
+    else if (value === this.totalSteps) this.sink.facts({ totalSteps: value });
+  }
+
+  private noteTotal(totalSteps: number): void {
+    if (totalSteps !== this.totalSteps) this.sink.facts({ totalSteps });
+    this.totalSteps = totalSteps;
+  }
+
+  /** Text is damage among numbers, or under a metric's name when it has digits. A column of text is no series. */
+  private noteText(column: Column, text: string, place: Place): void {
+    if (LIST_OR_FLAG.test(text)) return;
+    if (column.numberCount > column.textCount || (column.meaning.isScore && /^[^a-z]*\d/i.test(text))) {
+      this.reportText(column.name, text, place);
+    } else if (column.textCount++ === 0) column.firstText = { text, place };
+  }
+
+  private reportText(name: string, text: string, place: Place): void {
+    report(this.sink, place, `${quote(text)} in ${quote(name)} is not a number, so it is skipped`);
+  }
+}
