@@ -1,5 +1,7 @@
 // Names that are never logs. A data set beside a job can hold a million files, and none of them should be opened.
 import { posix } from 'node:path';
+import { passOverMlflow, runFileAt } from './trackers/mlflow/layout.ts';
+import { passOverWandb } from './trackers/wandb/layout.ts';
 
 const TOOL_FOLDERS = new Set(
   '.git .hg .svn .cache .venv .ipynb_checkpoints .snapshot __pycache__ node_modules site-packages'.split(' '),
@@ -12,6 +14,8 @@ const EXTENSIONS: Record<string, string> = {
   'source code or a document': 'py pyc ipynb sh sbatch c cc cpp cu h so js ts md rst html toml',
   'an archive': 'zip tar tgz xz bz2 zst whl',
   'a temporary file': 'tmp swp lock part',
+  "a database's journal":
+    'db-journal db-wal db-shm sqlite-journal sqlite-wal sqlite-shm sqlite3-journal sqlite3-wal sqlite3-shm',
 };
 
 const KIND_BY_EXTENSION = new Map(
@@ -19,10 +23,14 @@ const KIND_BY_EXTENSION = new Map(
 );
 
 export function passOver(path: string, isFolder: boolean): string | undefined {
+  const trackersReason = passOverWandb(path, isFolder) ?? passOverMlflow(path, isFolder);
+  if (trackersReason) return trackersReason;
   const name = posix.basename(path);
   if (isFolder) return TOOL_FOLDERS.has(name) ? "a tool's folder" : undefined;
   // rsync writes `.name.XXXXXX` and then renames it, and NFS keeps deleted files as `.nfsXXXX`.
   if (name.startsWith('.')) return 'a hidden file';
+  // MLflow names a file after its metric or param, such as `eval.index`.
+  if (runFileAt(path)) return undefined;
   const extension = posix.extname(name).slice(1).toLowerCase();
   // An event file's name ends in a host name, which can look like any extension.
   return name.includes('tfevents') && extension !== 'tmp' ? undefined : KIND_BY_EXTENSION.get(extension);

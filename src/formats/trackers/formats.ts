@@ -1,3 +1,6 @@
 import type { Format } from '../../model/format.ts';
+import { mlflowMetric } from './mlflow/metric-file.ts';
+import { mlflowMeta, mlflowValue } from './mlflow/run-files.ts';
+import { wandb } from './wandb/format.ts';
 
-export const trackerFormats: readonly Format[] = [];
+export const trackerFormats: readonly Format[] = [wandb, mlflowValue, mlflowMetric, mlflowMeta];

@@ -1,0 +1,16 @@
+// What MLflow's two stores have in common.
+import type { Outcome } from '../../../model/sink.ts';
+
+/** The file store holds a status by its number, and the database by its name. */
+export function outcomeOf(status: unknown): Outcome | undefined {
+  if (status === '3' || status === 'FINISHED') return { state: 'finished' };
+  if (status === '4' || status === 'FAILED') return { state: 'failed', cause: 'MLflow status FAILED' };
+  if (status === '5' || status === 'KILLED') return { state: 'failed', cause: 'MLflow status KILLED' };
+  return undefined;
+}
+
+/** Milliseconds, but the caller of `log_metric` may pass any number, and often passes seconds. */
+export function wallSecOf(timestamp: number): number {
+  if (timestamp >= 1e12 && timestamp < 1e13) return timestamp / 1000;
+  return timestamp >= 1e9 && timestamp < 1e10 ? timestamp : Number.NaN;
+}
