@@ -1,0 +1,30 @@
+import type { Sink } from '../../model/sink.ts';
+import type { Ending } from './ending.ts';
+import type { Line } from './line.ts';
+
+export type Field = [tag: string, value: number];
+
+/** What the readers of one file share. */
+export interface ConsoleLog {
+  sink: Sink;
+  ending: Ending;
+  /** Says something that holds for the rest of the file and is no damage. */
+  note(message: string): void;
+}
+
+/** One program's way of printing its metrics. */
+export interface Dialect {
+  /** Found in any text that holds a line which `recognises` accepts. It spares other files a closer look. */
+  cue: RegExp;
+  recognises(line: Line): boolean;
+  open(log: ConsoleLog): DialectReader;
+}
+
+export interface DialectReader {
+  /** Sees every line, so it must turn noise away cheaply. Returns the metrics that the line held. */
+  read(line: Line): readonly Field[] | undefined;
+  /** Whether this last line, which has no newline, is whole and can be read now. */
+  acceptsUnfinished?(line: Line): boolean;
+  /** The file ends here for now. */
+  pause?(isMidLine: boolean): void;
+}

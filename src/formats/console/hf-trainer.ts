@@ -1,0 +1,108 @@
+// The Hugging Face Trainer: dicts of metrics on stdout, and tqdm bars on stderr that hold the step.
+import type { ConsoleLog, Dialect, DialectReader, Field } from './dialect.ts';
+import { DictSteps } from './dict-steps.ts';
+import { findLogDict, type LogDict } from './hf-dict.ts';
+import type { Line } from './line.ts';
+import { type Bar, isWipe } from './tqdm.ts';
+import { TrainingBar } from './training-bar.ts';
+import { parseNumber } from './values.ts';
+
+/** Printed under "Running training" when the log level is info. */
+const BANNER = / {2}((?:Num|Total|Instantaneous|Gradient) [\w .,&()]{1,80}) = ([\d,]{1,24})\s*$/;
+const BANNER_SETTINGS: readonly [RegExp, string][] = [
+  [/^Num Epochs$/, 'num_train_epochs'],
+  [/^Instantaneous batch size per device$/, 'per_device_train_batch_size'],
+  [/^Total train batch size/, 'total_train_batch_size'],
+  [/^Gradient Accumulation steps$/, 'gradient_accumulation_steps'],
+  [/^Total optimization steps$/, 'max_steps'],
+];
+const REMEMBERED_DICTS = 512;
+
+export const hfTrainer: Dialect = {
+  cue: /\{'/,
+  recognises: ({ text }) => text.startsWith("{'") && findLogDict(text) !== undefined,
+  open: (log) => new TrainerReader(log),
+};
+
+/** What has been printed since a bar was last drawn. */
+const emptyGap = () => ({ isWiped: false, hasOtherText: false, hasDict: false, hasTrainingDict: false });
+
+class TrainerReader implements DialectReader {
+  private readonly steps: DictSteps;
+  private readonly bar: TrainingBar;
+  private gap = emptyGap();
+  private readonly speakerByDict = new Map<string, string>();
+
+  constructor(private readonly log: ConsoleLog) {
+    this.steps = new DictSteps(log);
+    this.bar = new TrainingBar(log, () => this.steps.restart());
+  }
+
+  read(line: Line): Field[] | undefined {
+    const { text, bar } = line;
+    const dict = bar ? undefined : findLogDict(text);
+    if (bar) this.readBar(bar);
+    else if (dict) this.readDict(dict, line);
+    else if (isWipe(text)) this.gap.isWiped = true;
+    else if (text.trim() !== '') this.readOtherText(text);
+    return dict?.fields;
+  }
+
+  /** A bar's line ends only when the next drawing begins. */
+  acceptsUnfinished({ text, bar }: Line): boolean {
+    return bar ? this.bar.continues(bar) : findLogDict(text)?.end === text.length;
+  }
+
+  pause(isMidLine: boolean): void {
+    this.steps.pause(isMidLine);
+  }
+
+  private readBar(bar: Bar): void {
+    if (bar.isNested) return;
+    const { isWiped, hasOtherText, hasDict, hasTrainingDict } = this.gap;
+    const isSlot = isWiped && (hasDict || !hasOtherText);
+    // A bar that has only just begun is not the one that the dict was printed through.
+    const evidence = hasTrainingDict && bar.count > 0 ? 'training dict' : isSlot ? 'wipe' : undefined;
+    if (this.bar.draw(bar, evidence)) this.steps.draw(bar, isSlot);
+    else if (this.bar.current && bar.description === '') return;
+    this.gap = emptyGap();
+  }
+
+  private readDict(dict: LogDict, { speaker, wallSec }: Line): void {
+    const { gap } = this;
+    const { current, candidate } = this.bar;
+    const isCandidateLive = candidate && (gap.isWiped || candidate.count < candidate.total);
+    const barBefore = current ?? (isCandidateLive ? candidate : undefined);
+    if (!barBefore && this.isEcho(dict, speaker)) return;
+    gap.hasDict = true;
+    gap.hasTrainingDict ||= dict.kind === 'training';
+    this.steps.add(dict, barBefore, gap.isWiped, wallSec);
+    if (dict.kind === 'closing') this.log.ending.finish();
+    // Where there is a bar, a dict may be old news from a buffer.
+    else if (dict.kind === 'training' && !current) this.log.ending.advance();
+  }
+
+  /** With bars turned off, the first process of every node prints each dict. */
+  private isEcho({ epoch, fields }: LogDict, speaker: string): boolean {
+    const { speakerByDict } = this;
+    const key = `${epoch} ${fields[0]}`;
+    if ((speakerByDict.get(key) ?? speaker) !== speaker) return true;
+    speakerByDict.set(key, speaker);
+    if (speakerByDict.size > REMEMBERED_DICTS) speakerByDict.delete(speakerByDict.keys().next().value!);
+    return false;
+  }
+
+  private readOtherText(text: string): void {
+    this.gap.hasOtherText = true;
+    this.steps.interrupt();
+    const [, label, printed] = (text.includes(' = ') && BANNER.exec(text)) || [];
+    const name = label && BANNER_SETTINGS.find(([pattern]) => pattern.test(label))?.[1];
+    const value = name ? parseNumber(printed!) : undefined;
+    if (!name || value === undefined) return;
+    this.log.sink.settings({ [name]: value });
+    if (name !== 'max_steps') return;
+    this.bar.announce(value);
+    this.log.ending.begin();
+    this.log.ending.expect(value);
+  }
+}

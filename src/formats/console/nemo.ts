@@ -1,0 +1,32 @@
+// NeMo 2: `Training epoch 0, iteration 5/9 | lr: 0.0006 | global_step: 5 | reduced_train_loss: 7.918`.
+import type { Dialect } from './dialect.ts';
+import { OncePerStep } from './once-per-step.ts';
+import { pipedFields } from './piped-fields.ts';
+
+const ITERATION = /Training epoch \d{1,9}, iteration (\d{1,15})\/(\d{1,15}) \|/;
+
+export const nemo: Dialect = {
+  cue: ITERATION,
+  recognises: ({ text }) => ITERATION.test(text),
+  open({ sink, ending }) {
+    const points = new OncePerStep(sink);
+    return {
+      read({ text, speaker, wallSec }) {
+        if (text.includes('`Trainer.fit` stopped: `max_')) ending.finish();
+        const match = ITERATION.exec(text);
+        if (!match) return undefined;
+        const printed = pipedFields(text.slice(match.index + match[0].length).split('|'));
+        const iteration = Number(match[1]);
+        const step = printed.find(([name]) => name === 'global_step')?.[1] ?? iteration;
+        const fields = printed.filter(([name]) => name !== 'global_step');
+        if (Number.isSafeInteger(step) && points.append(fields, { step, wallSec, speaker })) {
+          // Both numbers count from 0 within an epoch, so past the first epoch they give no total.
+          ending.expect(step === iteration ? Number(match[2]) + 1 : undefined);
+          ending.reach(step + 1);
+          ending.advance();
+        }
+        return fields;
+      },
+    };
+  },
+};

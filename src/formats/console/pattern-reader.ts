@@ -1,0 +1,84 @@
+// Turns the lines that match one of the user's patterns into points.
+import type { ConsoleLog, Field } from './dialect.ts';
+import type { Line } from './line.ts';
+import { OncePerStep } from './once-per-step.ts';
+import { groupNames, LONGEST_PATTERN_LINE_CHARS, matchLine } from './pattern.ts';
+import { parseNumber, parseTime } from './values.ts';
+
+/** In order of preference. The others stay series. */
+const AXES = ['step', 'iteration', 'iter', 'epoch'];
+const CLOCKS = ['timestamp', 'time'];
+const TOTAL = 'total_steps';
+/** As seconds this would be the year 5138. */
+const SMALLEST_UNIX_MS = 1e11;
+const NO_VALUE = /^(?:|-+|N\/?A|None|null)$/i;
+
+export class PatternReader {
+  private readonly axis?: string;
+  private readonly clock?: string;
+  private readonly tags: string[];
+  private readonly points: OncePerStep;
+  private readonly reported = new Set<string>();
+  private matches = 0;
+
+  constructor(
+    private readonly pattern: RegExp,
+    private readonly log: ConsoleLog,
+  ) {
+    const names = groupNames(pattern);
+    this.axis = AXES.find((name) => names.includes(name));
+    this.clock = CLOCKS.find((name) => names.includes(name));
+    this.tags = names.filter((name) => ![this.axis, this.clock, TOTAL].includes(name));
+    this.points = new OncePerStep(log.sink);
+  }
+
+  /** `known` is what a dialect has read from this line already. */
+  read(line: Line, offset: number, known: readonly Field[] = []): void {
+    const { axis, clock, log } = this;
+    if (line.text.length > LONGEST_PATTERN_LINE_CHARS) {
+      log.note(`--pattern is not tried on lines longer than ${LONGEST_PATTERN_LINE_CHARS} characters`);
+    }
+    const groups = matchLine(this.pattern, line);
+    if (!groups) return;
+    const numberIn = (name: string): number | undefined => this.parse(name, groups[name], offset, parseValue);
+    const step = axis ? this.parse(axis, groups[axis], offset, parseFinite) : ++this.matches;
+    const totalSteps = this.parse(TOTAL, groups[TOTAL], offset, parseFinite);
+    if (totalSteps !== undefined && totalSteps > 0) log.ending.expect(totalSteps);
+    if (step === undefined) return;
+
+    const fields = this.tags
+      .filter((tag) => !known.some(([name]) => name === tag))
+      .map((tag) => [tag, numberIn(tag)])
+      .filter((field): field is Field => field[1] !== undefined);
+    const wallSec = (clock ? this.parse(clock, groups[clock], offset, parseClock) : undefined) ?? line.wallSec;
+    // A bar is drawn many times at one step, while a script may print many lines in one epoch.
+    const isNews = this.points.append(fields, { step, wallSec, speaker: line.speaker }, !line.bar);
+    if (!isNews && this.tags.length > 0) return;
+    if (axis && (axis !== 'epoch' || totalSteps !== undefined)) log.ending.reach(step);
+    if (!line.bar) log.ending.advance();
+  }
+
+  private parse(name: string, text = '', offset: number, parser: typeof parseNumber): number | undefined {
+    const value = parser(text.trim());
+    if (value === undefined && !NO_VALUE.test(text.trim()) && !this.reported.has(name)) {
+      this.reported.add(name);
+      const expected = name === this.clock ? 'a date and time, or seconds' : 'a number';
+      this.log.sink.problem(`--pattern: '${text.slice(0, 40)}' in group ${name} is not ${expected}`, offset);
+    }
+    return value;
+  }
+}
+
+/** `\S+` also catches a percent sign, or the punctuation after a number. */
+const parseValue = (text: string): number | undefined => parseNumber(text.replace(/%?[,;:.]?$/, ''));
+
+function parseFinite(text: string): number | undefined {
+  const value = parseValue(text);
+  return Number.isFinite(value) ? value : undefined;
+}
+
+function parseClock(text: string): number | undefined {
+  const value = parseFinite(text) ?? parseTime(text);
+  if (Number.isNaN(value)) return undefined;
+  return value >= SMALLEST_UNIX_MS ? value / 1000 : value;
+}

@@ -1,0 +1,125 @@
+// Picks the bar that counts a whole training's steps from among those for evaluation, downloads and single epochs.
+// A bar says nothing until there is evidence for it, since a wrong total is worse than none.
+import type { ConsoleLog } from './dialect.ts';
+import { type Bar, isDrawnEveryStep } from './tqdm.ts';
+
+const STEP_TIME_TAG = 'progress_bar/step_time_sec';
+/** diffusers and verl, among others, name their one bar so. */
+const WHOLE_TRAINING = /^(?:(?:train(?:ing)? |total )?steps|training progress)$/i;
+/** Drawings kept of a bar that may yet prove to be the training bar. */
+const MOST_UNPROVEN_DRAWINGS = 2000;
+/** The share of tqdm's moving average that is left after each drawing. */
+const RATE_MEMORY = 0.7;
+
+/** What came between a drawing and the one before. A wipe shows that something was logged through the bar. */
+export type Evidence = 'training dict' | 'wipe' | undefined;
+
+export class TrainingBar {
+  /** The training bar's last drawing. */
+  current?: Bar;
+  private unproven: Bar[] = [];
+  private unprovenWipes = 0;
+  private announcedTotal?: number;
+  private epochTotal?: number;
+  private isCertain = false;
+  private firstStride = 0;
+  private moves = 0;
+  private mutedMoves = 0;
+
+  constructor(
+    private readonly log: ConsoleLog,
+    private readonly onRestart: () => void,
+  ) {}
+
+  /** The last drawing of the bar that may be the training bar. */
+  get candidate(): Bar | undefined {
+    return this.unproven.at(-1);
+  }
+
+  announce(totalSteps: number): void {
+    this.announcedTotal = totalSteps;
+  }
+
+  /** Whether the drawing carries on a known bar, whatever may follow it on its line. */
+  continues(bar: Bar): boolean {
+    return [this.current, this.candidate].some((known) => known && isSameBar(known, bar) && bar.count >= known.count);
+  }
+
+  /** Returns whether this is the training bar. */
+  draw(bar: Bar, evidence: Evidence): boolean {
+    const isNamed = bar.total === this.announcedTotal || WHOLE_TRAINING.test(bar.description);
+    if (bar.isNested || (bar.description !== '' && !isNamed)) return false;
+    const isCertain = evidence === 'training dict' || bar.total === this.announcedTotal;
+    if (this.current && isSameBar(this.current, bar)) {
+      if (this.isNextEpoch(bar, this.current)) return false;
+    } else {
+      const earlier = this.holdUnproven(bar, evidence);
+      // Where escape sequences are stripped, an evaluation bar is wiped once and looks like the main one.
+      const isLikely = isNamed || this.unprovenWipes > (this.current ? 1 : 0);
+      if (!isCertain && (!isLikely || bar.total === this.epochTotal)) return false;
+      this.isCertain = false;
+      for (const drawing of earlier.slice(0, -1)) this.follow(drawing);
+    }
+    this.isCertain ||= isCertain;
+    this.unproven = [];
+    this.follow(bar);
+    return true;
+  }
+
+  private holdUnproven(bar: Bar, evidence: Evidence): Bar[] {
+    const { candidate } = this;
+    if (!candidate || !isSameBar(candidate, bar) || bar.count < candidate.count) {
+      this.unproven = [];
+      this.unprovenWipes = 0;
+    }
+    if (evidence === 'wipe') this.unprovenWipes++;
+    if (this.unproven.push(bar) > MOST_UNPROVEN_DRAWINGS) this.unproven.shift();
+    return this.unproven;
+  }
+
+  /** A bar that fills up and starts again counts one epoch, so what it said is withdrawn. */
+  private isNextEpoch(bar: Bar, before: Bar): boolean {
+    if (this.isCertain || bar.count >= before.count || before.count < before.total - this.firstStride) return false;
+    this.epochTotal = bar.total;
+    this.current = undefined;
+    this.log.ending.expect(undefined);
+    this.log.ending.reach(undefined);
+    return true;
+  }
+
+  private follow(bar: Bar): void {
+    const { ending } = this.log;
+    const before = this.current;
+    const isNew = !before || !isSameBar(before, bar) || bar.count < before.count;
+    this.current = bar;
+    if (isNew) {
+      this.moves = this.mutedMoves = 0;
+      if (before) this.onRestart();
+      ending.begin();
+      ending.expect(bar.total);
+    }
+    ending.reach(bar.count);
+    const stride = bar.count - (isNew ? 0 : before.count);
+    if (stride === 0) return;
+    if (isDrawnEveryStep(bar)) ending.advance();
+    if (this.isRateSound(stride) && bar.stepSec > 0) {
+      this.log.sink.series(STEP_TIME_TAG).append(bar.count, bar.elapsedSec, bar.stepSec);
+    }
+  }
+
+  /** On a resume the Trainer's bar leaps from 0 to the checkpoint, and the leap lingers in its average. */
+  private isRateSound(stride: number): boolean {
+    if (++this.moves === 1) {
+      this.firstStride = stride;
+      return stride === 1;
+    }
+    const leap = this.firstStride / stride;
+    if (this.moves === 2 && leap >= 5) {
+      this.mutedMoves = Math.log(0.02 / leap) / Math.log(RATE_MEMORY);
+      this.firstStride = stride;
+    }
+    return this.moves > this.mutedMoves;
+  }
+}
+
+const isSameBar = (a: Bar, b: Bar): boolean => a.total === b.total && a.description === b.description;

@@ -1,0 +1,49 @@
+// Files that hold only hyperparameters. They never give a series, and one that cannot be read is no damage to the log.
+import { posix } from 'node:path';
+import type { Format } from '../../model/format.ts';
+import { LIMITS } from '../../model/limits.ts';
+import { decodeFile } from '../framing/encoding.ts';
+import { parseObject } from '../framing/json.ts';
+import { flattenSettings } from '../framing/settings.ts';
+import { wholeFileDecoder } from '../framing/whole-file.ts';
+import { isInCheckpoint } from './checkpoint-folder.ts';
+import { parseYamlSettings } from './yaml-settings.ts';
+
+const NAMES = /^(?:(?:hparams|args|opt|config)\.(?:json|ya?ml)|nemo_config\.json|ConfigContainer\.yaml)$/;
+const LARGEST_BYTES = 1024 * 1024;
+
+/** A Hugging Face model's, pipeline's or tokenizer's config has one of these at its top level. */
+const MODEL_KEY = /^(?: {0,2}|\t|\{)"(?:transformers_version|architectures|_diffusers_version|tokenizer_class)"\s*:/m;
+/** W&B wraps each value of its copy, and its own log holds the same settings. */
+const TRACKER_COPY = /\/(?:offline-)?run-\d{8}_\d{6}-\w+\/files\/config\.yaml$/;
+
+export const settingsFile: Format = {
+  name: 'settings',
+  mode: 'whole',
+  sniff(path, head, sizeBytes) {
+    const name = posix.basename(path);
+    if (!NAMES.test(name) || sizeBytes > LARGEST_BYTES || isInCheckpoint(path) || TRACKER_COPY.test(path)) return false;
+    return name !== 'config.json' || !isModelConfig(decodeFile(head));
+  },
+  open: (sink, path) =>
+    wholeFileDecoder(sink, LARGEST_BYTES, (bytes) => {
+      const text = decodeFile(bytes);
+      const config = path.endsWith('.json') ? parseObject(text) : parseYamlSettings(text);
+      if (!config) {
+        sink.leftover('cannot be read as a mapping of settings', 0, 'note');
+        return;
+      }
+      const settings = Object.entries(flattenSettings(config));
+      sink.settings(Object.fromEntries(settings.slice(0, LIMITS.settingsPerFile)));
+      if (settings.length > LIMITS.settingsPerFile) {
+        sink.leftover(`only the first ${LIMITS.settingsPerFile} settings are read`, 0, 'note');
+      }
+    }),
+};
+
+function isModelConfig(head: string): boolean {
+  const config = parseObject(head);
+  // A list of labels can make it longer than its head.
+  if (!config) return MODEL_KEY.test(head);
+  return Object.keys(config).some((key) => MODEL_KEY.test(`"${key}":`));
+}

@@ -1,0 +1,103 @@
+// The Hugging Face Trainer's trainer_state.json. Each checkpoint has one, and each holds the whole history so far.
+import { posix } from 'node:path';
+import type { Format, Rival } from '../../model/format.ts';
+import type { Sink } from '../../model/sink.ts';
+import { parseNumber } from '../console/values.ts';
+import { decodeFile } from '../framing/encoding.ts';
+import { asFinite, asNumber, asObject, isObject, type JsonObject, parseObject } from '../framing/json.ts';
+import { flattenSettings } from '../framing/settings.ts';
+import { checkpointStep, isInCheckpoint } from './checkpoint-folder.ts';
+import { jsonDocumentDecoder } from './json-document.ts';
+
+const NAME = 'trainer_state.json';
+const LARGEST_BYTES = 128 * 1024 * 1024;
+/** The keys before `log_history` are few and short. */
+const SNIFFED_BYTES = 4096;
+/** A copy or a checkout writes its files within this, in no telling order. */
+const SAME_TIME_SEC = 3;
+const SETTINGS = 'max_steps num_train_epochs train_batch_size logging_steps eval_steps save_steps'.split(' ');
+
+export const trainerState: Format = {
+  name: 'trainer-state',
+  mode: 'whole',
+  sniff(path, head) {
+    if (posix.basename(path) === NAME) return !isAnotherDocument(decodeFile(head));
+    const start = decodeFile(head.subarray(0, SNIFFED_BYTES));
+    return /^\s*\{/.test(start) && /"log_history"\s*:\s*\[/.test(start) && /"global_step"\s*:/.test(start);
+  },
+  place(path) {
+    const folder = posix.dirname(path);
+    return { folder: isInCheckpoint(path) ? posix.dirname(folder) : folder, source: NAME };
+  },
+  rankRivals,
+  open: (sink) => jsonDocumentDecoder(sink, LARGEST_BYTES, (state) => readState(state, sink)),
+};
+
+/** Other trainers use the name for a few counters of their own. */
+function isAnotherDocument(head: string): boolean {
+  return !head.includes('"log_history"') && parseObject(head) !== undefined;
+}
+
+/** Newest first, since a resume from an early checkpoint leaves higher, stale ones behind. */
+function rankRivals<File extends Rival>(rivals: File[]): File[] {
+  const ties: File[][] = [];
+  for (const file of rivals.toSorted((a, b) => b.modifiedSec - a.modifiedSec)) {
+    const tie = ties.at(-1);
+    if (tie && tie.at(-1)!.modifiedSec - file.modifiedSec <= SAME_TIME_SEC) tie.push(file);
+    else ties.push([file]);
+  }
+  return ties.flatMap((tie) => tie.sort((a, b) => standing(b) - standing(a) || (a.path < b.path ? -1 : 1)));
+}
+
+function standing({ path }: Rival): number {
+  if (isInCheckpoint(path)) return checkpointStep(path) ?? -1;
+  return posix.basename(path) === NAME ? Number.MAX_SAFE_INTEGER : -2;
+}
+
+function readState(state: JsonObject, sink: Sink): void {
+  const history = state.log_history;
+  if (!Array.isArray(history)) {
+    sink.leftover('its log_history is not a list', 0, 'damage');
+    return;
+  }
+  let isFinished = false;
+  for (const [index, item] of history.entries()) {
+    const entry = asObject(item);
+    const step = asFinite(entry.step);
+    if (step === undefined) {
+      sink.problem(`entry ${index + 1} of log_history has no step`);
+      continue;
+    }
+    appendNumbers(entry, step, sink);
+    // A run that is taken further keeps its old closing entry.
+    isFinished = 'train_runtime' in entry || (isFinished && !('loss' in entry));
+  }
+  const given = Object.fromEntries(SETTINGS.filter((name) => name in state).map((name) => [name, state[name]]));
+  sink.settings(flattenSettings({ ...asObject(state.trial_params), ...given }));
+  sink.facts({ step: asFinite(state.global_step), totalSteps: positive(state.max_steps) });
+  if (isFinished) sink.facts({ outcome: { state: 'finished' } });
+}
+
+function appendNumbers(entry: JsonObject, step: number, sink: Sink): void {
+  for (const [name, item] of Object.entries(entry)) {
+    // `evaluate` gives `{"accuracy": 0.9}`, and scripts often log that under a name of their own.
+    const values = isObject(item)
+      ? Object.entries(item).map(([key, value]) => [`${name}.${key}`, value])
+      : [[name, item]];
+    for (const [tag, written] of values as [string, unknown][]) {
+      const value = asMetric(written);
+      if (value !== undefined && tag !== 'step') sink.series(tag).append(step, Number.NaN, value);
+    }
+  }
+}
+
+/** Numbers that were made text on the way count too. */
+function asMetric(value: unknown): number | undefined {
+  if (typeof value !== 'string') return asNumber(value);
+  return asNumber(value) ?? parseNumber(value);
+}
+
+function positive(value: unknown): number | undefined {
+  const number = asFinite(value);
+  return number !== undefined && number > 0 ? number : undefined;
+}
