@@ -1,0 +1,53 @@
+import { expect, test } from 'vitest';
+import { bar, dict, iteration, readLog, traceback, WIPE } from './console-support.ts';
+
+const OUT_OF_MEMORY = 'torch.OutOfMemoryError: CUDA out of memory. Tried to allocate 2.00 GiB.';
+const CHILD_FAILED = traceback('torch.distributed.elastic.multiprocessing.errors.ChildFailedError: ');
+const CHAIN = 'During handling of the above exception, another exception occurred:';
+const cancelled = (why = '') => `slurmstepd: error: *** JOB 7 ON n1 CANCELLED AT 2026-03-02T09:26:55 ${why}***`;
+const behind = (prefix, lines) => lines.map((line) => prefix + line);
+const interleaved = (a, b) => a.flatMap((line, at) => [line, b[at]]);
+const outcomeOf = async (lines) => (await readLog(lines, { name: 'job.err' })).facts.outcome;
+
+test.each([
+  [traceback('ValueError: bad batch'), /^ValueError: bad batch$/],
+  [traceback('StopIteration'), /^StopIteration$/],
+  [[...behind(' 3: [rank3]: ', traceback(OUT_OF_MEMORY)), ...CHILD_FAILED, cancelled()], /^torch.OutOfMemoryError/],
+  [[...traceback('KeyError: 1'), CHAIN, ...traceback('ValueError: 2')], /^ValueError: 2$/],
+  [interleaved(behind('n1: ', traceback('RuntimeError: NCCL error')), behind('n2: ', traceback('OSError: x'))), /^OS/],
+  [[bar(3) + traceback('OSError: full').join('\n')], /^OSError: full$/],
+  [['  traceback : Signal 9 (SIGKILL) received by PID 12', ...CHILD_FAILED], /^Signal 9/],
+  [['slurmstepd: error: Detected 1 oom_kill event in StepId=7.0. Some of the step tasks'], /oom_kill .*=7\.0$/],
+  [['[rank1]:[E ProcessGroupNCCL.cpp:563] [Rank 1] Watchdog caught collective operation timeout: W'], /^Watchdog/],
+  [['/var/spool/job: line 9:  4242 Segmentation fault      (core dumped) python train.py'], /^Segmentation fault$/],
+  [[cancelled(), ...traceback('RuntimeError: DataLoader worker is killed')], /^JOB 7 ON n1 CANCELLED/],
+  [[cancelled('DUE TO PREEMPTION '), '[after training is done] datetime'], /DUE TO PREEMPTION$/],
+  [[cancelled('DUE TO NODE FAILURE, SEE SLURMCTLD LOG FOR DETAILS ')], /NODE FAILURE/],
+  // tqdm draws its bar once more as Python exits.
+  [[bar(0) + WIPE + dict(5) + bar(5), ...traceback('OSError: x'), bar(6)], /^OSError/],
+])('failure %#', async (lines, cause) => {
+  expect(await outcomeOf(lines)).toEqual({ state: 'failed', cause: expect.stringMatching(cause) });
+});
+
+test.each([
+  ['ignored', ['Exception ignored in: <function f>', ...traceback('OSError: x'), CHAIN, ...traceback('KeyError: 1')]],
+  ["the logging module's", ['--- Logging error ---', ...traceback('OSError: x')]],
+  ["a thread's", ['Exception in thread Thread-1:', ...traceback('OSError: x')]],
+  ['a warning', ['WARNING - upload failed', ...traceback('OSError: x')]],
+  ["behind a logger's prefix", behind('W0302 11:02:31 convert_frame.py:1] ', traceback('OSError: x'))],
+  ['caught', ['caught CUDA out of memory, halving the batch']],
+  ['followed by a step', [iteration(1), ...traceback('OSError: x'), iteration(2)]],
+  ['followed by a moving bar', [...traceback('OSError: x'), bar(1), bar(2), bar(3)]],
+  ["followed by any script's steps", [...traceback('OSError: x'), 'step 1 loss 0.5', 'step 2 loss 0.4']],
+  ['after the last step', [iteration(100), ...traceback('OSError: x')]],
+])('an error that is %s is no failure', async (_, lines) => {
+  expect(await outcomeOf(lines)).toBeUndefined();
+});
+
+test.each([
+  [["{'train_runtime': 7.1, 'train_loss': 1.8, 'epoch': 2.4}", 'Segmentation fault']],
+  [['[after training is done] datetime: 2026', iteration(100)]],
+  [['x - INFO - Trainer is initialized with total steps 10', 'x - root - INFO - Training completed']],
+])('finished: %j', async (lines) => {
+  expect(await outcomeOf(lines)).toEqual({ state: 'finished' });
+});
