@@ -14,6 +14,7 @@ export class Column {
   firstText?: { text: string; place: Place } = undefined;
   /** For a column named like a time. Its first value decides. */
   holds?: 'wall times' | 'day numbers' | 'durations' | 'unknown' = undefined;
+  wasAxis = false;
   wasInConfig = false;
 
   constructor(public name: string) {

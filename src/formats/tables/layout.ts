@@ -21,9 +21,9 @@ export function layoutOf(columns: readonly Column[]): Layout {
   const hasScore = columns.some(({ meaning }) => meaning.isScore);
 
   let axis = -1;
-  for (const [at, { meaning }] of columns.entries()) {
+  for (const [at, { meaning, wasAxis }] of columns.entries()) {
     const isBetter = meaning.axisRank < (columns[axis]?.meaning.axisRank ?? Infinity);
-    if (isBetter && (!meaning.isWeakAxis || hasScore || long)) axis = at;
+    if (isBetter && (!meaning.isWeakAxis || hasScore || long || wasAxis)) axis = at;
   }
 
   const times: number[] = [];

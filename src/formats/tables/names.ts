@@ -49,7 +49,7 @@ const ROLES: readonly [RegExp, Role][] = [
   [wholeName('run, run (id|name|uuid)'), 'run'],
   [wholeName('source'), 'source'],
   [wholeName('split, phase, mode, stage, subset, set, loader'), 'split'],
-  [wholeName('notes?, comments?, msg, message, event, level, status, host(name)?, (git )?(commit|hash|sha)'), 'note'],
+  [wholeName('notes?, comments?, msg, message, event, host(name)?, (git )?(commit|hash|sha)'), 'note'],
   // pandas reads an unnamed index back as "Unnamed: 0".
   [/^(unnamed \d+)?$/, 'unnamed'],
 ];

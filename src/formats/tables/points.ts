@@ -67,6 +67,7 @@ export class Points {
       return false;
     }
     this.step = step;
+    columns[axis]!.wasAxis = true;
     this.axisKind = meaning.axisKind;
     if (ofTotal) this.noteTotal(Number(ofTotal[2]));
     return true;

@@ -1,10 +1,12 @@
 // Recognises a header by itself, so that titles can come before it and a restarted job can write another.
 import { Column } from '../column.ts';
 import { type Layout, layoutOf } from '../layout.ts';
+import { meaningOf } from '../names.ts';
 import { isNumber } from '../numbers.ts';
 import { DELIMITERS, type Delimiter, MOST_COLUMNS, splitCells } from './cells.ts';
 
 export interface Header {
+  text: string;
   delimiter: Delimiter;
   layout: Layout;
   /** NumPy's savetxt writes its header as a comment. */
@@ -13,6 +15,7 @@ export interface Header {
 
 export const COMMENT = /^\s*(#|\/\/|```)/;
 const MAY_HOLD_NAME = /[a-z]{2}|f1/i;
+const BINARY = /[^\P{Cc}\t]/u;
 const MOST_SPACED_COLUMNS = 200;
 
 /** The header that `text` is, if it is one that may take over from `current`. */
@@ -20,12 +23,13 @@ export function readHeader(text: string, current?: Header): Header | undefined {
   const isComment = COMMENT.test(text);
   if (!MAY_HOLD_NAME.test(text) || (isComment && current?.isComment === false && current.delimiter !== ' '))
     return undefined;
+  if (BINARY.test(text)) return undefined;
   const line = text.replace(COMMENT, '');
   const marks = DELIMITERS.filter((mark) => mark !== ' ' && line.includes(mark));
   const maySplitAtSpaces = marks.length === 0 && (current?.delimiter ?? ' ') === ' ';
   const candidates = (maySplitAtSpaces ? [' ' as const] : marks).flatMap((delimiter) => {
     const layout = layoutOfNames(splitCells(line, delimiter), delimiter);
-    return layout ? [{ delimiter, layout, isComment }] : [];
+    return layout ? [{ text, delimiter, layout, isComment }] : [];
   });
   const hasAxis = (header?: Header): boolean => header !== undefined && header.layout.axis >= 0;
   const widest = candidates.sort((a, b) => b.layout.columns.length - a.layout.columns.length);
@@ -38,6 +42,7 @@ function layoutOfNames(names: string[], delimiter: Delimiter): Layout | undefine
   // Columns may be named by class numbers, but "epoch,3,loss,0.5" is a row.
   const numbers = names.filter(isNumber);
   if (numbers.some((name) => !/^\d+$/.test(name))) return undefined;
+  if (numbers.length > 0 && !names.some((name) => /^\D/.test(name) && meaningOf(name).axisKind)) return undefined;
   const layout = layoutOf(names.map((name) => new Column(name)));
   if (layout.axis < 0) return layout.hasScore && numbers.length === 0 ? layout : undefined;
   const neighbours = [names[layout.axis - 1], names[layout.axis + 1]];

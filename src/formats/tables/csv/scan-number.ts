@@ -1,9 +1,9 @@
 // The hot loop of a table: reads a plain decimal number in place, to the very double that `Number` would give.
 
 const POWERS = Float64Array.from({ length: 23 }, (_, power) => Number(`1e${power}`));
-/** Below this, one more digit still leaves an exact integer. */
-const ROOM_FOR_A_DIGIT = 9e14;
-const MOST_EXTRA_DIGITS = 4;
+/** Digits are gathered nine at a time, since 32-bit arithmetic is the fastest. */
+const ROOM_FOR_A_DIGIT = 1e8;
+const MOST_EXTRA_DIGITS = 9;
 const SPLITTER = 2 ** 27 + 1;
 
 /** What rounding lost of `a * b` (Dekker). */
@@ -17,10 +17,12 @@ function productError(a: number, b: number): number {
 
 /** `(lead * scale + extra) / divisor` in double the precision; NaN when it is too near a tie to round. */
 function divideWide(lead: number, scale: number, extra: number, divisor: number): number {
-  const high = lead * scale;
+  const high = lead * scale + extra;
+  if (high <= Number.MAX_SAFE_INTEGER) return high / divisor;
+  const low = extra - (high - lead * scale) + productError(lead, scale);
   const quotient = high / divisor;
   const remainder = high - quotient * divisor - productError(quotient, divisor);
-  const correction = (remainder + (productError(lead, scale) + extra)) / divisor;
+  const correction = (remainder + low) / divisor;
   const value = quotient + correction * (1 + 1e-9);
   return value === quotient + correction * (1 - 1e-9) ? value : Number.NaN;
 }
@@ -42,9 +44,9 @@ export function scanNumber(text: string, from: number, mark: number, values: num
     if (digit < 0 || digit > 9) {
       if (digit + 48 !== mark || markAt >= 0) break;
       markAt = at;
-    } else if (lead < ROOM_FOR_A_DIGIT) lead = lead * 10 + digit;
+    } else if (lead < ROOM_FOR_A_DIGIT) lead = (lead * 10 + digit) | 0;
     else {
-      extra = extra * 10 + digit;
+      extra = (extra * 10 + digit) | 0;
       extraDigits++;
     }
   }
@@ -67,8 +69,7 @@ export function scanNumber(text: string, from: number, mark: number, values: num
 
   let size = Number.NaN;
   if (decimals >= 0 && decimals < POWERS.length && extraDigits <= MOST_EXTRA_DIGITS) {
-    const divisor = POWERS[decimals]!;
-    size = extraDigits === 0 ? lead / divisor : divideWide(lead, POWERS[extraDigits]!, extra, divisor);
+    size = divideWide(lead, POWERS[extraDigits]!, extra, POWERS[decimals]!);
   }
   if (Number.isNaN(size)) size = Number(mark === 44 ? text.slice(start, at).replace(',', '.') : text.slice(start, at));
   values[index] = start === from ? size : -size;

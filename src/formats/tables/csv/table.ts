@@ -2,7 +2,7 @@
 import type { Sink } from '../../../model/sink.ts';
 import { emptyRow, type Row } from '../column.ts';
 import { type Place, quote, report } from '../numbered-lines.ts';
-import { isNumber } from '../numbers.ts';
+import { isMissing, isNumber } from '../numbers.ts';
 import type { Points } from '../points.ts';
 import { scanRow } from './cells.ts';
 import type { DecimalMarks } from './decimal-marks.ts';
@@ -31,12 +31,13 @@ export class Table {
   take(text: string, place: Place): Header | undefined {
     const { row, header } = this;
     const { layout, delimiter } = header;
+    if (text === header.text) return undefined;
     const hasText = scanRow(text, delimiter, layout.columns, row);
     if (!this.isPlainlyData()) {
       const next = readHeader(text, header);
       if (next || COMMENT.test(text) || this.isFiller(text, place)) return next;
     }
-    if (!this.fits(text, place)) return undefined;
+    if (this.isExportDetail() || !this.fits(text, place)) return undefined;
     if (!this.hasRows) this.nameTwins(place);
     this.hasRows = true;
 
@@ -100,6 +101,14 @@ export class Table {
       if (this.hasRows || this.header.delimiter !== ' ') report(this.sink, place, `${quote(text)} is not a row`);
     }
     return true;
+  }
+
+  /** A title such as "Training loss, run 3" passes for a header, and the "Seed,42" under it must not pass for a row. */
+  private isExportDetail(): boolean {
+    const { axis, columns } = this.header.layout;
+    if (this.hasRows || axis >= 0) return false;
+    const isWord = (text = ''): boolean => !/\d/.test(text) && !isMissing(text) && !isNumber(text);
+    return columns.every(({ meaning }, at) => !meaning.isScore || isWord(this.row.texts[at]));
   }
 
   private fits(text: string, place: Place): boolean {

@@ -6,7 +6,7 @@ import { type Layout, layoutOf } from '../layout.ts';
 import { isMissing, readNumber } from '../numbers.ts';
 
 const LONGEST_NAME = 4096;
-const CONFIG_KEYS = ['config', 'cfg', 'args', 'hparams', 'hyperparameters', 'hyperparams', 'params'];
+const CONFIG_KEYS = ['config', 'cfg', 'args', 'hparams', 'hyperparameters', 'hyperparams'];
 
 interface Key {
   column: Column;
@@ -39,15 +39,18 @@ export class Fields {
   /** Whether the object just read holds a job's settings rather than measurements. */
   isConfig(object: JsonObject, isBeforeRows: boolean): boolean {
     const { columns, axis, long } = this.layout;
-    const kind = columns[axis]?.meaning.axisKind;
-    if (long || (kind === 'step' && !columns[axis]!.meaning.isWeakAxis)) return false;
-    if (columns.some(({ meaning }, at) => meaning.isScore && this.row.texts[at] === undefined)) return false;
-    if (axis < 0 && isBeforeRows) return true;
-    return (
-      CONFIG_KEYS.some((key) => isObject(object[key])) ||
-      columns.some(({ meaning }) => meaning.isHyperparameter && (axis < 0 || isBeforeRows)) ||
-      columns.every(({ wasInConfig }) => wasInConfig)
-    );
+    const meaning = columns[axis]?.meaning;
+    const hasStep = meaning?.axisKind === 'step' && !meaning.isWeakAxis;
+    if (long || (hasStep && !isBeforeRows)) return false;
+    const measured = columns.filter((_, at) => this.row.texts[at] === undefined).map((column) => column.meaning);
+    if (measured.some(({ isLoss }) => isLoss)) return false;
+    if (CONFIG_KEYS.some((key) => isObject(object[key]))) return true;
+    if (hasStep) return false;
+    const scoreCount = measured.filter(({ isScore }) => isScore).length;
+    const hyperparameterCount = columns.filter((column) => column.meaning.isHyperparameter).length;
+    // A setting can be named like a score, as Lightning's `precision` is.
+    if (hyperparameterCount > scoreCount && (axis < 0 || (isBeforeRows && scoreCount === 0))) return true;
+    return (axis < 0 && isBeforeRows && scoreCount === 0) || columns.every(({ wasInConfig }) => wasInConfig);
   }
 
   private add(object: JsonObject, keys: Map<string, Key>, prefix: string, depth: number): void {
