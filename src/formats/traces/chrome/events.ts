@@ -1,66 +1,113 @@
-// The meaning of Chrome trace events: `B` and `E` spans, and what our own recorders add.
-import { LIMITS } from '../../../model/limits.ts';
-import type { OpenSpan, Outcome, Sink, SpanPath } from '../../../model/sink.ts';
+// The meaning of Chrome trace events: `B`, `E` and `X` spans, and what our own recorders add.
+import type { Outcome, Sink } from '../../../model/sink.ts';
 import { TRACE_EVENT, TRACE_VERSION } from '../../../model/trace-events.ts';
-import { asFinite, asNumber, asObject, asString, type JsonObject } from '../../framing/json.ts';
+import { asFinite, asNumber, asObject, asString, type JsonObject, parseJson } from '../../framing/json.ts';
 import { flattenSettings } from '../../framing/settings.ts';
+import { clockFrom } from './clock.ts';
+import { CompleteSpans } from './complete-spans.ts';
+import type { EventHandler } from './scanner.ts';
+import { ThreadStack } from './thread-stack.ts';
 
 const MICROSECONDS = 1e6;
+/** Threads with a `B` span open at once. */
+export const THREADS_PER_FILE = 4096;
+/** Past this many threads, an idle one is forgotten, and with it what would mend its stack. */
+const REMEMBERED_THREADS = 64;
 
-interface Begun {
-  path: SpanPath;
-  span: OpenSpan;
-  startMicros: number;
-}
+export class ChromeEvents implements EventHandler {
+  private readonly threads = new Map<string, ThreadStack>();
+  private readonly complete: CompleteSpans;
+  private clock = clockFrom(0);
+  /** Damage touches every thread, so a run of it must do so only once. */
+  private doubt?: 'slight' | 'grave';
 
-export class ChromeEvents {
-  private readonly stacks = new Map<string, Begun[]>();
-  private depthSkipped = 0;
+  constructor(private readonly sink: Sink) {
+    this.complete = new CompleteSpans(sink);
+  }
 
-  constructor(private readonly sink: Sink) {}
-
-  take(event: JsonObject, offset: number): void {
+  event(event: JsonObject, offset: number): void {
     const { ph: kind, name } = event;
     const args = asObject(event.args);
+    this.doubt = undefined;
     if (kind === 'B' || kind === 'E') this.spanEdge(event, offset);
+    else if (kind === 'X') this.completeSpan(event, offset);
     else if (kind === 'C' && name === TRACE_EVENT.scalars) this.scalars(event);
     else if (kind === 'M' && name === TRACE_EVENT.header) this.header(event, offset);
     else if (kind === 'M' && name === TRACE_EVENT.settings) this.sink.settings(flattenSettings(args));
     else if (kind === 'i' && name === TRACE_EVENT.end) this.sink.facts({ outcome: outcomeOf(args) });
   }
 
+  lost(remains: string): void {
+    const kind = memberIn(remains, 'ph');
+    if (kind === 'B' || kind === 'E') {
+      const [pid, tid] = [memberIn(remains, 'pid'), memberIn(remains, 'tid')];
+      const only = this.threads.size === 1 ? [...this.threads.values()][0] : undefined;
+      const thread = tid === undefined ? only : this.threads.get(threadKey({ pid, tid }));
+      const name = asString(memberIn(remains, 'name'));
+      if (thread && kind === 'E') thread.loseEnd();
+      else if (thread && name !== undefined) thread.loseBegin(name);
+      else this.suspectAll('grave');
+    } else if (kind === undefined) {
+      this.suspectAll(/^\{|\0|"(?:ts|pid|tid)"/.test(remains) ? 'grave' : 'slight');
+    }
+  }
+
+  baseTime(nanoseconds: number): void {
+    this.clock = clockFrom(nanoseconds);
+  }
+
+  distributedInfo({ rank, world_size }: JsonObject): void {
+    this.sink.facts({ rank: asFinite(rank), worldSize: asFinite(world_size) });
+  }
+
+  settle(): void {
+    this.complete.show(this.clock);
+  }
+
+  private suspectAll(doubt: 'slight' | 'grave'): void {
+    if (this.doubt === 'grave' || this.doubt === doubt) return;
+    this.doubt = doubt;
+    for (const thread of this.threads.values()) thread.suspect(doubt);
+  }
+
   private spanEdge(event: JsonObject, offset: number): void {
+    const key = threadKey(event);
     const micros = asFinite(event.ts);
+    const known = this.threads.get(key);
     if (micros === undefined) {
+      this.sink.problem('a span event without a time', offset);
+      if (event.ph === 'E') known?.loseEnd();
+      else known?.suspect('slight');
+      return;
+    }
+    const args = asObject(event.args);
+    if (event.ph === 'E') {
+      known?.end(micros, asString(args.error));
+      if (known?.isEmpty && this.threads.size > REMEMBERED_THREADS) this.threads.delete(key);
+    } else if (!known && this.threads.size >= THREADS_PER_FILE) {
+      this.sink.problem(`more than ${THREADS_PER_FILE} threads have a span open: this one is skipped`, offset);
+    } else {
+      const thread = known ?? new ThreadStack(this.sink.spans);
+      this.threads.set(key, thread);
+      const isInOrder = thread.begin(nameOf(event), micros, this.clock(micros), asFinite(args.step));
+      if (!isInOrder) this.sink.problem('a step begins before the last one ended, so an event is missing', offset);
+    }
+  }
+
+  private completeSpan(event: JsonObject, offset: number): void {
+    const [startMicros, durationMicros = -1] = [asFinite(event.ts), asFinite(event.dur)];
+    // Chrome leaves `dur` out of a span that had not ended.
+    if (startMicros !== undefined && event.dur === undefined) return;
+    if (startMicros === undefined || durationMicros < 0) {
       this.sink.problem('a span event without a time', offset);
       return;
     }
-    const thread = JSON.stringify([event.pid, event.tid]);
-    const stack = this.stacks.get(thread) ?? [];
+    const key = threadKey(event);
+    const above = this.threads.get(key)?.placeAt(startMicros).names ?? [];
     const args = asObject(event.args);
-    if (event.ph === 'B') this.begin(stack, asString(event.name) ?? '(unnamed)', micros, asFinite(args.step));
-    else this.end(stack, micros, asString(args.error));
-    if (stack.length > 0) this.stacks.set(thread, stack);
-    else this.stacks.delete(thread);
-  }
-
-  private begin(stack: Begun[], name: string, startMicros: number, step?: number): void {
-    if (stack.length > LIMITS.nesting) {
-      this.depthSkipped++;
-      return;
-    }
-    const path = (stack.at(-1)?.path ?? this.sink.spans).child(name);
-    stack.push({ path, span: path.open(startMicros / MICROSECONDS, step), startMicros });
-  }
-
-  private end(stack: Begun[], micros: number, error?: string): void {
-    if (stack.length > LIMITS.nesting && this.depthSkipped > 0) {
-      this.depthSkipped--;
-      return;
-    }
-    const begun = stack.pop();
-    begun?.span.close((micros - begun.startMicros) / MICROSECONDS);
-    if (error !== undefined) begun?.path.fail(error);
+    const [lane, name] = [key + above.join('\0'), nameOf(event)];
+    const [step, error] = [asFinite(args.step), asString(args.error)];
+    this.complete.add({ lane, above, name, startMicros, durationMicros, step, error }, offset);
   }
 
   private scalars(event: JsonObject): void {
@@ -86,4 +133,14 @@ function outcomeOf({ exit_code, signal, error }: JsonObject): Outcome {
   const killed = asString(signal) && `killed by ${signal}`;
   const cause = asString(error) ?? killed ?? (exitCode === 0 ? undefined : `exit code ${exitCode}`);
   return cause === undefined ? { state: 'finished' } : { state: 'failed', cause };
+}
+
+const nameOf = ({ name }: JsonObject): string => asString(name) ?? '(unnamed)';
+
+const threadKey = ({ pid, tid }: JsonObject): string => JSON.stringify([pid, tid]);
+
+/** A member of an event that cannot be parsed, if all of its value is there. */
+function memberIn(remains: string, name: string): unknown {
+  const value = new RegExp(`"${name}": ?("[^"]*"|\\d+(?=,))`).exec(remains)?.[1];
+  return value === undefined ? undefined : parseJson(value);
 }

@@ -1,29 +1,52 @@
-// The Chrome trace-event array, one event to a line, with or without its closing bracket.
+// Chrome traces: an array of events, closed or not, or a document that holds one as `traceEvents`.
 import { posix } from 'node:path';
-import type { Format } from '../../../model/format.ts';
+import type { Format, SequentialFormat } from '../../../model/format.ts';
 import { decodeFile } from '../../framing/encoding.ts';
-import { parseObject } from '../../framing/json.ts';
-import { LineDecoder } from '../../framing/lines.ts';
+import { inAnyEncoding } from '../any-encoding.ts';
+import { gzipped } from '../gzip/format.ts';
 import { ChromeEvents } from './events.ts';
+import { ProfilerEvents } from './profiler-events.ts';
+import { EventScanner } from './scanner.ts';
 
-export const chromeTrace: Format = {
-  name: 'chrome-trace',
-  sniff: (_, head) => /^\s*\[\s*\{[^\n]*"ph"\s*:/.test(decodeFile(head)),
-  // A restarted process writes a new file, and its scalars continue the old one's.
-  place: (path) => ({ folder: posix.dirname(path), source: 'trace' }),
-  open(sink) {
-    const events = new ChromeEvents(sink);
-    const takeIfWhole = (line: string, offset: number): boolean => {
-      const event = parseObject(line.slice(line.indexOf('{'), line.lastIndexOf('}') + 1));
-      if (event) events.take(event, offset);
-      return event !== undefined;
-    };
-    return new LineDecoder(sink, {
-      line(text, offset) {
-        const isPunctuation = /^[\s[\],]*$/.test(text);
-        if (!isPunctuation && !takeIfWhole(text, offset)) sink.problem('a line that is not a trace event', offset);
-      },
-      fragment: takeIfWhole,
-    });
+const EVENT_KIND = /"ph"\s{0,8}:\s{0,8}"[A-Za-z]"/;
+const EVENT_PLACE = /"(?:ts|pid)"\s{0,8}:/;
+const EVENT_LIST = /"traceEvents"\s{0,8}:\s{0,8}\[/;
+const PROFILER_MEMBER = /"(?:deviceProperties|distributedInfo|baseTimeNanoseconds)"\s{0,8}:/;
+const PROFILER_EVENT = /"cat"\s{0,8}:\s{0,8}"(?:cpu_op|user_annotation)"/;
+
+// A restarted process writes a new file, and its scalars continue the old one's.
+const place: Format['place'] = (path) => ({ folder: posix.dirname(path), source: 'trace' });
+
+const torchProfiler: SequentialFormat = {
+  name: 'torch-profiler',
+  sniff(path, head) {
+    const text = decodeFile(head);
+    if (!/^\s*\{/.test(text)) return false;
+    if (path.endsWith('.pt.trace.json')) return true;
+    // On a large cluster the list of process groups pushes the events out of the head.
+    if (text.includes('"schemaVersion"') && PROFILER_MEMBER.test(text)) return true;
+    return EVENT_LIST.test(text) && (PROFILER_EVENT.test(text) || text.includes('"deviceProperties"'));
   },
+  place,
+  open: (sink) => inAnyEncoding(new EventScanner(sink, new ProfilerEvents(sink))),
 };
+
+const chromeTrace: SequentialFormat = {
+  name: 'chrome-trace',
+  sniff(path, head) {
+    const text = decodeFile(head);
+    if (/^\s*\{/.test(text)) return EVENT_LIST.test(text);
+    // The name vouches for a file whose first bytes are damaged.
+    const isList = /^\s*\[\s*\{/.test(text) || path.endsWith('.trace.json');
+    return isList && EVENT_KIND.test(text) && EVENT_PLACE.test(text);
+  },
+  place,
+  open: (sink) => inAnyEncoding(new EventScanner(sink, new ChromeEvents(sink))),
+};
+
+export const chromeFormats: readonly Format[] = [
+  gzipped(torchProfiler, { holdsBack: true }),
+  gzipped(chromeTrace, { holdsBack: false }),
+  torchProfiler,
+  chromeTrace,
+];

@@ -1,0 +1,24 @@
+// Feeds a decoder bytes that are not the file's own, and so cannot be offered again: it keeps what was left unread.
+import type { Decoder } from '../../model/format.ts';
+
+export class CarryOver {
+  private pieces: Uint8Array[] = [];
+  private length = 0;
+  private offset = 0;
+  private unreadBytes = 0;
+
+  constructor(private readonly decoder: Decoder) {}
+
+  write(bytes: Uint8Array, atEnd: boolean): void {
+    this.pieces.push(bytes);
+    this.length += bytes.length;
+    // A long record is offered again only when it has doubled, which keeps the time linear.
+    if (!atEnd && this.length < 2 * this.unreadBytes) return;
+    const joined = Buffer.concat(this.pieces);
+    const next = this.decoder.push(joined, this.offset, atEnd);
+    const unread = Buffer.from(joined.subarray(next - this.offset));
+    this.pieces = [unread];
+    this.length = this.unreadBytes = unread.length;
+    this.offset = next;
+  }
+}

@@ -1,0 +1,151 @@
+// The open `B` spans of one thread. An `E` has no name, so one lost event would shift every span after it. After
+// damage the stack is therefore mended from what is left of the event, and from where each name was seen before.
+import { LIMITS } from '../../../model/limits.ts';
+import type { OpenSpan, SpanPath } from '../../../model/sink.ts';
+
+const MICROSECONDS = 1e6;
+const PLACES_PER_THREAD = 1000;
+
+/** A path that this thread has been on. */
+export interface Place {
+  /** From the root. */
+  names: readonly string[];
+  path: SpanPath;
+  children: Map<string, Place>;
+  parent?: Place;
+  hasEnded: boolean;
+}
+
+interface Frame {
+  place: Place;
+  startMicros: number;
+  /** Missing when the start was lost, or cannot be matched with an end. */
+  span?: OpenSpan;
+  startSec?: number;
+  step?: number;
+}
+
+export class ThreadStack {
+  private readonly frames: Frame[] = [];
+  private readonly root: Place;
+  private readonly lastPlaces = new Map<string, Place>();
+  private places = 0;
+  private tooDeep = 0;
+  /** `slight`: a bad line that showed no sign of being a span event. `grave`: any number of them may be gone. */
+  private doubt?: 'slight' | 'grave';
+  /** How many frames were open at the damage, and still are. */
+  private doubted = 0;
+  /** Frames taken off by an end that may have been another span's. */
+  private maybeOpen: Frame[] = [];
+
+  constructor(root: SpanPath) {
+    this.root = { names: [], path: root, children: new Map(), hasEnded: false };
+  }
+
+  get isEmpty(): boolean {
+    return this.frames.length === 0;
+  }
+
+  /** The innermost open span that had begun by then. */
+  placeAt(micros: number): Place {
+    return this.frames.findLast(({ startMicros }) => startMicros <= micros)?.place ?? this.root;
+  }
+
+  /** Returns false if it shows that an end was lost without a trace. */
+  begin(name: string, startMicros: number, startSec: number, step?: number): boolean {
+    if (this.doubt && this.frames.length <= this.doubted) this.realign(name);
+    // One training step is never inside another.
+    const twin =
+      step === undefined
+        ? -1
+        : this.frames.findIndex((open) => open.step !== undefined && open.place.names.at(-1) === name);
+    if (twin >= 0) this.abandonFrom(twin);
+    const frame = this.push(name, startMicros);
+    if (frame) Object.assign(frame, { span: frame.place.path.open(startSec, step), startSec, step });
+    return twin < 0;
+  }
+
+  end(micros: number, error?: string): void {
+    if (this.tooDeep > 0) {
+      this.tooDeep--;
+      return;
+    }
+    const isUnsure = this.doubt === 'grave' && this.frames.length <= this.doubted;
+    const frame = this.frames.pop();
+    this.doubted = Math.min(this.doubted, this.frames.length);
+    if (!frame) return;
+    if (!isUnsure) frame.place.hasEnded = true;
+    else if (this.maybeOpen.length < LIMITS.nesting) this.maybeOpen.push(frame);
+    if (isUnsure || !(micros >= frame.startMicros)) frame.span?.abandon();
+    else frame.span?.close((micros - frame.startMicros) / MICROSECONDS);
+    if (error !== undefined && !isUnsure) frame.place.path.fail(error);
+  }
+
+  /** A stand-in, which takes the lost span's children and its end. */
+  loseBegin(name: string): void {
+    this.push(name, Number.NaN);
+    this.suspect('slight');
+  }
+
+  loseEnd(): void {
+    this.end(Number.NaN);
+    this.suspect('slight');
+  }
+
+  suspect(doubt: 'slight' | 'grave'): void {
+    if (this.doubt !== 'grave') this.doubt = doubt;
+    this.doubted = this.frames.length;
+  }
+
+  private push(name: string, startMicros: number): Frame | undefined {
+    if (this.frames.length > LIMITS.nesting) {
+      this.tooDeep++;
+      return undefined;
+    }
+    const parent = this.frames.at(-1)?.place ?? this.root;
+    const place = parent.children.get(name) ?? this.newPlace(parent, name);
+    if (this.lastPlaces.size < PLACES_PER_THREAD || this.lastPlaces.has(name)) this.lastPlaces.set(name, place);
+    const frame = { place, startMicros };
+    this.frames.push(frame);
+    return frame;
+  }
+
+  private newPlace(parent: Place, name: string): Place {
+    const place = {
+      names: [...parent.names, name],
+      path: parent.path.child(name),
+      children: new Map(),
+      parent,
+      hasEnded: false,
+    };
+    if (this.places++ < PLACES_PER_THREAD) parent.children.set(name, place);
+    return place;
+  }
+
+  /** Makes the stack what it was when `name` last began, unless it already fits. A new name tells nothing. */
+  private realign(name: string): void {
+    const top = this.frames.at(-1)?.place ?? this.root;
+    const parent = top.children.has(name) ? top : this.lastPlaces.get(name)?.parent;
+    if (!parent) return;
+    const wanted = parent.names;
+    const differsAt = this.frames.findIndex(({ place }, depth) => place.names[depth] !== wanted[depth]);
+    if (differsAt >= 0) this.abandonFrom(differsAt);
+    // A span that repeats may have ended and begun again within the damage.
+    for (const frame of this.doubt === 'grave' ? this.frames : []) if (frame.place.hasEnded) frame.span?.abandon();
+    for (const missing of wanted.slice(this.frames.length)) this.restore(missing);
+    this.doubt = undefined;
+    this.maybeOpen = [];
+  }
+
+  private restore(name: string): void {
+    const standIn = this.push(name, Number.NaN);
+    const frame = this.maybeOpen.find(({ place }) => place === standIn?.place && !place.hasEnded);
+    if (!standIn || frame?.startSec === undefined) return;
+    Object.assign(standIn, frame, { span: frame.place.path.open(frame.startSec, frame.step) });
+  }
+
+  private abandonFrom(depth: number): void {
+    for (const { span } of this.frames.splice(depth)) span?.abandon();
+    this.tooDeep = 0;
+  }
+}

@@ -1,0 +1,95 @@
+// The gzipped form of a format. Nothing is shown until its checksum has been verified.
+// It is paged, because only a paged decoder can stop short of the file's end and be called again: the last piece of
+// an appended file would have to be inflated in one go, and a megabyte can hold a gigabyte.
+import { crc32 } from 'node:zlib';
+import {
+  type Advance,
+  HEAD_BYTES,
+  type PagedDecoder,
+  type PagedFile,
+  type PagedFormat,
+  type SequentialFormat,
+} from '../../../model/format.ts';
+import type { Sink } from '../../../model/sink.ts';
+import { CarryOver } from '../carry-over.ts';
+import { GzipStream, isGzip, type Progress, SLICE_BYTES } from './stream.ts';
+
+const INFLATED_BYTES_PER_TURN = 1024 * 1024;
+const SLICES_PER_TURN = 64;
+const SNIFF_SLICE_BYTES = 1024;
+/** It covers the trailer, and so the whole of the data. */
+const EDGE_BYTES = 64;
+
+/** `holdsBack`: the format's decoder shows nothing before `atEnd`, so it can read while the checksum is computed. */
+export function gzipped(format: SequentialFormat, { holdsBack }: { holdsBack: boolean }): PagedFormat {
+  return {
+    name: format.name,
+    mode: 'paged',
+    place: format.place,
+    sniff: (path, head, sizeBytes) =>
+      isGzip(head) && format.sniff(path.replace(/\.gz$/, ''), inflatedHead(head), sizeBytes),
+    open: (sink, path) => new GzipDecoder(sink, new CarryOver(format.open(sink, path)), holdsBack),
+  };
+}
+
+function inflatedHead(head: Buffer): Buffer {
+  const pieces: Uint8Array[] = [];
+  const stream = new GzipStream((bytes) => pieces.push(bytes));
+  const read = (offset: number, length: number): Buffer => head.subarray(offset, offset + length);
+  while (stream.inflatedBytes < HEAD_BYTES && stream.step(read, SNIFF_SLICE_BYTES) === 'more');
+  return Buffer.concat(pieces).subarray(0, HEAD_BYTES);
+}
+
+class GzipDecoder implements PagedDecoder {
+  private readonly checker: GzipStream;
+  private readonly reader: GzipStream;
+  private edge = { from: 0, length: 0, crc: 0 };
+  private restedAt?: string;
+  private wasCut = false;
+
+  constructor(
+    private readonly sink: Sink,
+    private readonly content: CarryOver,
+    holdsBack: boolean,
+  ) {
+    this.reader = new GzipStream((bytes) => content.write(bytes, false));
+    this.checker = holdsBack ? this.reader : new GzipStream(() => {});
+  }
+
+  advance(file: PagedFile): Advance {
+    const { checker, reader, edge } = this;
+    if (edge.length > 0 && crc32(file.read(edge.from, edge.length)) !== edge.crc) return 'rewritten';
+    const checked = takeTurn(checker, file);
+    // A paged decoder cannot withdraw its note but by starting over.
+    if (checked === 'complete' && this.wasCut) return 'rewritten';
+    const progress = checked === 'complete' ? takeTurn(reader, file) : checked;
+    this.rememberEdge(file, progress === 'failed' ? 2 * SLICE_BYTES : EDGE_BYTES);
+    if (progress === 'more') return 'more';
+
+    const restsAt = `${progress} ${checker.offset}`;
+    if (restsAt === this.restedAt) return 'unchanged';
+    this.wasCut = progress === 'cut';
+    this.restedAt = restsAt;
+    if (progress === 'complete') this.content.write(Buffer.alloc(0), true);
+    else if (this.wasCut)
+      this.sink.leftover('the gzip stream is cut short, so it is waited for', checker.offset, 'note');
+    else this.sink.leftover(`${checker.failure ?? reader.failure}, so the file is skipped`, checker.offset, 'damage');
+    return 'caught-up';
+  }
+
+  private rememberEdge(file: PagedFile, mostBytes: number): void {
+    const from = Math.max(0, this.checker.offset - mostBytes);
+    const length = this.checker.offset - from;
+    if (from === this.edge.from && length === this.edge.length) return;
+    this.edge = { from, length, crc: crc32(file.read(from, length)) };
+  }
+}
+
+function takeTurn(stream: GzipStream, file: PagedFile): Progress {
+  const untilBytes = stream.inflatedBytes + INFLATED_BYTES_PER_TURN;
+  for (let slices = 0; slices < SLICES_PER_TURN && stream.inflatedBytes < untilBytes; slices++) {
+    const progress = stream.step(file.read);
+    if (progress !== 'more') return progress;
+  }
+  return 'more';
+}
