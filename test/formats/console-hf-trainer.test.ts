@@ -27,7 +27,7 @@ test('it reads the same however it grew, and survives damage', async () => {
 });
 
 test('buffered dicts take their steps from the wipes that their log calls left', async () => {
-  const text = `${bar(0)}${buffered(5)}${buffered(10)}${bar(14)}${WIPE}${dict(5)}${dict(10)}${bar(15)}${buffered(20)}${bar(23)}\n${dict(15)}${dict(20)}`;
+  const text = `${bar(0)}a warning\n${WIPE}${bar(5)}${buffered(10)}${bar(14)}${WIPE}${dict(5)}${dict(10)}${bar(15)}${buffered(20)}${bar(23)}\n${dict(15)}${dict(20)}`;
   const log = await readLog(text);
   expect(log.points('loss')).toEqual([5, 10, 15, 20].map((step) => [step, 1000 - step]));
   expect(log.settings).toEqual({});
@@ -62,7 +62,8 @@ test.each([
 
 test('a resume supersedes the lost steps, and its leap is no step time', async () => {
   const resumed = bar(0) + bar(11, { rate: '999.00it/s' }) + bar(12, { rate: '500.00it/s' }) + logged(15);
-  const log = await readLog(`${bar(0)}${[5, 10, 15, 20].map(logged).join('')}\n${resumed}`);
+  const redrawn = Array.from({ length: 40 }, (_, at) => bar(16 + at, { rate: '400.00it/s' })).join('');
+  const log = await readLog(`${bar(0)}${[5, 10, 15, 20].map(logged).join('')}\n${resumed}${redrawn}`);
   expect(log.steps('loss')).toEqual([5, 10, 15]);
   expect(new Set(log.points(STEP_TIME).map(([, sec]) => sec))).toEqual(new Set([1 / 20]));
 });

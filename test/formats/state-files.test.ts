@@ -39,6 +39,11 @@ describe('trainer_state.json', () => {
     });
   });
 
+  test('numbers written as text count', async () => {
+    const watched = await readWhole('a.json', state('9', { step: '10', loss: '0.5' }));
+    expect(watched.points('loss').at(-1)).toEqual([10, 0.5]);
+  });
+
   test('a run that went on after its closing entry has not finished', async () => {
     const text = state(9, { step: 9, train_runtime: 5 }, { step: 10, loss: 1 });
     expect(contentsOf(await readWhole('a.json', text)).files['a.json'].facts.outcome).toBeUndefined();
@@ -89,8 +94,9 @@ describe('settings', () => {
 
   test.each([
     ['args.yaml', 'a: [1'],
-    ['args.yaml', `a: ${'['.repeat(20_000)}${']'.repeat(20_000)}`],
-    ['args.yaml', `a:\n${'- '.repeat(20_000)}1`],
+    ['args.yaml', `a: ${'['.repeat(5000)}${']'.repeat(5000)}`],
+    ['args.yaml', `a:\n${'- '.repeat(5000)}1`],
+    ['args.yaml', 'a: 1\n'.repeat(40_000)],
     ['args.json', '{"a": 1,'],
   ])('an unreadable file is no problem (%#)', async (name, text) => {
     expect(await settingsIn(name, text)).toEqual({});

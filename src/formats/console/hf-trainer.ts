@@ -43,7 +43,7 @@ class TrainerReader implements DialectReader {
     const dict = bar ? undefined : findLogDict(text);
     if (bar) this.readBar(bar);
     else if (dict) this.readDict(dict, line);
-    else if (isWipe(text)) this.gap.isWiped = true;
+    else if (isWipe(text)) this.noteWipe();
     else if (text.trim() !== '') this.readOtherText(text);
     return dict?.fields;
   }
@@ -55,6 +55,12 @@ class TrainerReader implements DialectReader {
 
   pause(isMidLine: boolean): void {
     this.steps.pause(isMidLine);
+  }
+
+  /** Only what is printed after the wipe went through the bar. */
+  private noteWipe(): void {
+    this.gap.isWiped = true;
+    this.gap.hasOtherText = false;
   }
 
   private readBar(bar: Bar): void {

@@ -38,10 +38,12 @@ export function cleanLine(raw: string): Line[] {
   // tqdm wipes a nested bar with spaces and moves back up, which must not pass for a wipe of the main one.
   if (hasEscapes && line.text.trim() === '') return [];
   const lines = [line];
+  const isNested = hasEscapes && raw.lastIndexOf(CURSOR_UP) > raw.indexOf('%|');
   for (let found = findBar(line.text); found; found = findBar(line.text)) {
     const rest = line.text.slice(found.end);
     line.text = line.text.slice(0, found.end);
-    line.bar = { ...found.bar, isNested: hasEscapes && raw.includes(CURSOR_UP, raw.indexOf('%|')) };
+    line.bar = found.bar;
+    line.bar.isNested = isNested;
     if (rest.trim() === '') break;
     line = withoutPrefixes(rest);
     lines.push(line);

@@ -8,7 +8,7 @@ export interface Bar {
   /** A moving average; NaN before the first step. */
   stepSec: number;
   /** Drawn below another bar, as the Trainer's evaluation bar is. */
-  isNested?: boolean;
+  isNested: boolean;
 }
 
 const BAR =
@@ -30,6 +30,7 @@ export function findBar(text: string): { bar: Bar; end: number } | undefined {
     total: Number(total),
     elapsedSec: elapsed!.split(':').reduce((sec, part) => sec * 60 + Number(part), 0),
     stepSec: isInverse ? Number(rate) : 1 / (Number(rate) || Number.NaN),
+    isNested: false,
   };
   return { bar, end: at + whole.length };
 }

@@ -8,8 +8,11 @@ const STEP_TIME_TAG = 'progress_bar/step_time_sec';
 const WHOLE_TRAINING = /^(?:(?:train(?:ing)? |total )?steps|training progress)$/i;
 /** Drawings kept of a bar that may yet prove to be the training bar. */
 const MOST_UNPROVEN_DRAWINGS = 2000;
-/** The share of tqdm's moving average that is left after each drawing. */
+/** The share of tqdm's moving average that is left after each update. */
 const RATE_MEMORY = 0.7;
+/** A first stride this many times the second is a resume. Its rates count once it is this share of the average. */
+const SMALLEST_LEAP = 10;
+const LEAP_SHARE_LEFT = 0.02;
 
 /** What came between a drawing and the one before. A wipe shows that something was logged through the bar. */
 export type Evidence = 'training dict' | 'wipe' | undefined;
@@ -24,7 +27,7 @@ export class TrainingBar {
   private isCertain = false;
   private firstStride = 0;
   private moves = 0;
-  private mutedMoves = 0;
+  private mutedRates = 0;
 
   constructor(
     private readonly log: ConsoleLog,
@@ -93,7 +96,7 @@ export class TrainingBar {
     const isNew = !before || !isSameBar(before, bar) || bar.count < before.count;
     this.current = bar;
     if (isNew) {
-      this.moves = this.mutedMoves = 0;
+      this.moves = this.mutedRates = 0;
       if (before) this.onRestart();
       ending.begin();
       ending.expect(bar.total);
@@ -102,23 +105,25 @@ export class TrainingBar {
     const stride = bar.count - (isNew ? 0 : before.count);
     if (stride === 0) return;
     if (isDrawnEveryStep(bar)) ending.advance();
-    if (this.isRateSound(stride) && bar.stepSec > 0) {
+    if (this.isRateSound(stride, bar.stepSec !== before?.stepSec) && bar.stepSec > 0) {
       this.log.sink.series(STEP_TIME_TAG).append(bar.count, bar.elapsedSec, bar.stepSec);
     }
   }
 
   /** On a resume the Trainer's bar leaps from 0 to the checkpoint, and the leap lingers in its average. */
-  private isRateSound(stride: number): boolean {
+  private isRateSound(stride: number, isRateNew: boolean): boolean {
     if (++this.moves === 1) {
       this.firstStride = stride;
       return stride === 1;
     }
     const leap = this.firstStride / stride;
-    if (this.moves === 2 && leap >= 5) {
-      this.mutedMoves = Math.log(0.02 / leap) / Math.log(RATE_MEMORY);
+    if (this.moves === 2 && leap >= SMALLEST_LEAP) {
+      this.mutedRates = Math.log(LEAP_SHARE_LEFT / leap) / Math.log(RATE_MEMORY);
       this.firstStride = stride;
     }
-    return this.moves > this.mutedMoves;
+    // A drawing after a log call repeats the rate without updating it.
+    if (isRateNew) this.mutedRates--;
+    return this.mutedRates <= 0;
   }
 }
 

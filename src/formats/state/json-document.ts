@@ -1,14 +1,21 @@
 import type { Decoder } from '../../model/format.ts';
 import type { Sink } from '../../model/sink.ts';
+import { parseNumber } from '../console/values.ts';
 import { decodeFile } from '../framing/encoding.ts';
-import { type JsonObject, parseObject } from '../framing/json.ts';
+import { asFinite, asNumber, type JsonObject, parseObject } from '../framing/json.ts';
 import { wholeFileDecoder } from '../framing/whole-file.ts';
+
+/** Numbers that were made text on the way count too. */
+export const numberIn = (value: unknown): number | undefined =>
+  typeof value === 'string' ? parseNumber(value.trim()) : asNumber(value);
+
+export const finiteIn = (value: unknown): number | undefined => asFinite(numberIn(value));
 
 /** A file that is one JSON object, written in place. */
 export function jsonDocumentDecoder(sink: Sink, limitBytes: number, take: (document: JsonObject) => void): Decoder {
   return wholeFileDecoder(sink, limitBytes, (bytes) => {
     const document = parseObject(decodeFile(bytes));
     if (document) take(document);
-    else sink.leftover('not a whole JSON object: it is cut short or damaged', 0, 'damage');
+    else sink.leftover('not valid JSON: it is cut short or damaged, or has a comment or a stray comma', 0, 'damage');
   });
 }

@@ -1,8 +1,8 @@
 // Ludwig's profiler: one summary for each phase that has ended, at `<kind>_resource_usage/<tag>/run_<N>.json`.
 import type { Format } from '../../model/format.ts';
 import type { MeanAndMax, Phase } from '../../model/phase.ts';
-import { asFinite, type JsonObject } from '../framing/json.ts';
-import { jsonDocumentDecoder } from './json-document.ts';
+import type { JsonObject } from '../framing/json.ts';
+import { finiteIn, jsonDocumentDecoder } from './json-document.ts';
 
 const LAYOUT = /^(.*)\/(system|torch_ops)_resource_usage\/(.+)\/run_(\d{1,9})\.json$/;
 const MIB = 1024 * 1024;
@@ -26,7 +26,7 @@ export const ludwigProfiler: Format = {
 };
 
 function systemFigures(summary: JsonObject): Figures {
-  const microseconds = asFinite(summary.total_execution_time);
+  const microseconds = finiteIn(summary.total_execution_time);
   return withoutUnknown({
     durationSec: microseconds === undefined ? undefined : microseconds / 1e6,
     cpuPercent: meanAndMax(summary, (which) => `${which}_cpu_utilization`),
@@ -44,8 +44,8 @@ function torchFigures(summary: JsonObject): Figures {
 function meanAndMax(summary: JsonObject, keyOf: (which: string) => string, unit = 1): MeanAndMax | undefined {
   const sum = (which: string): number | undefined => {
     const key = new RegExp(`^${keyOf(which)}$`);
-    const values = Object.entries(summary).flatMap(([name, value]) => (key.test(name) ? [asFinite(value)] : []));
-    return asFinite(
+    const values = Object.entries(summary).flatMap(([name, value]) => (key.test(name) ? [finiteIn(value)] : []));
+    return finiteIn(
       values.reduce<number>((total, value = Number.NaN) => total + value * unit, values.length ? 0 : NaN),
     );
   };

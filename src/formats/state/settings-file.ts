@@ -30,7 +30,7 @@ export const settingsFile: Format = {
       const text = decodeFile(bytes);
       const config = path.endsWith('.json') ? parseObject(text) : parseYamlSettings(text);
       if (!config) {
-        sink.leftover('cannot be read as a mapping of settings', 0, 'note');
+        sink.leftover('no settings are read: it is not a valid mapping, or has too many items', 0, 'note');
         return;
       }
       const settings = Object.entries(flattenSettings(config));

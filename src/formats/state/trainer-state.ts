@@ -2,12 +2,11 @@
 import { posix } from 'node:path';
 import type { Format, Rival } from '../../model/format.ts';
 import type { Sink } from '../../model/sink.ts';
-import { parseNumber } from '../console/values.ts';
 import { decodeFile } from '../framing/encoding.ts';
-import { asFinite, asNumber, asObject, isObject, type JsonObject, parseObject } from '../framing/json.ts';
+import { asObject, isObject, type JsonObject, parseObject } from '../framing/json.ts';
 import { flattenSettings } from '../framing/settings.ts';
 import { checkpointStep, isInCheckpoint } from './checkpoint-folder.ts';
-import { jsonDocumentDecoder } from './json-document.ts';
+import { finiteIn, jsonDocumentDecoder, numberIn } from './json-document.ts';
 
 const NAME = 'trainer_state.json';
 const LARGEST_BYTES = 128 * 1024 * 1024;
@@ -63,7 +62,7 @@ function readState(state: JsonObject, sink: Sink): void {
   let isFinished = false;
   for (const [index, item] of history.entries()) {
     const entry = asObject(item);
-    const step = asFinite(entry.step);
+    const step = finiteIn(entry.step);
     if (step === undefined) {
       sink.problem(`entry ${index + 1} of log_history has no step`);
       continue;
@@ -72,9 +71,11 @@ function readState(state: JsonObject, sink: Sink): void {
     // A run that is taken further keeps its old closing entry.
     isFinished = 'train_runtime' in entry || (isFinished && !('loss' in entry));
   }
-  const given = Object.fromEntries(SETTINGS.filter((name) => name in state).map((name) => [name, state[name]]));
+  const given = Object.fromEntries(
+    SETTINGS.filter((name) => name in state).map((name) => [name, finiteIn(state[name])]),
+  );
   sink.settings(flattenSettings({ ...asObject(state.trial_params), ...given }));
-  sink.facts({ step: asFinite(state.global_step), totalSteps: positive(state.max_steps) });
+  sink.facts({ step: finiteIn(state.global_step), totalSteps: positive(state.max_steps) });
   if (isFinished) sink.facts({ outcome: { state: 'finished' } });
 }
 
@@ -85,19 +86,13 @@ function appendNumbers(entry: JsonObject, step: number, sink: Sink): void {
       ? Object.entries(item).map(([key, value]) => [`${name}.${key}`, value])
       : [[name, item]];
     for (const [tag, written] of values as [string, unknown][]) {
-      const value = asMetric(written);
+      const value = numberIn(written);
       if (value !== undefined && tag !== 'step') sink.series(tag).append(step, Number.NaN, value);
     }
   }
 }
 
-/** Numbers that were made text on the way count too. */
-function asMetric(value: unknown): number | undefined {
-  if (typeof value !== 'string') return asNumber(value);
-  return asNumber(value) ?? parseNumber(value);
-}
-
 function positive(value: unknown): number | undefined {
-  const number = asFinite(value);
+  const number = finiteIn(value);
   return number !== undefined && number > 0 ? number : undefined;
 }
