@@ -30,6 +30,7 @@ const PURE_MODULES = [
   ...['buffer', 'crypto', 'events', 'path', 'stream', 'string_decoder', 'url', 'util', 'zlib'].map(
     (name) => `node:${name}`,
   ),
+  'fflate',
   'string-width',
   'yaml',
 ];

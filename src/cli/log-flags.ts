@@ -14,5 +14,15 @@ export async function logOptionsOf(paths: string[], { pattern: patterns }: LogFl
   const readsStdin = paths.includes(STDIN);
   if (readsStdin && isatty(0))
     throw new UsageError('"-" reads a console log from a pipe, as in: kubectl logs -f POD | trainwatch -');
+  for (const pattern of patterns ?? []) await checkPattern(pattern);
   return { logdirs: paths.filter((path) => path !== STDIN), readsStdin, patterns };
+}
+
+async function checkPattern(pattern: string): Promise<void> {
+  const { compilePattern } = await import('../formats/console/formats.ts');
+  try {
+    compilePattern(pattern);
+  } catch (error) {
+    throw new UsageError(`--pattern: ${(error as Error).message}`);
+  }
 }

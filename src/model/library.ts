@@ -9,8 +9,14 @@ export interface LogFile {
   name: string;
 }
 
-export interface ReadTimes {
+export interface OnDisk {
   modifiedSec: number;
+  sizeBytes: number;
+  /** The file system's preferred write size, which programs take as the size of their buffer. */
+  blockBytes: number;
+}
+
+export interface ReadState extends OnDisk {
   nowSec: number;
   /** Whether the file changed while we were watching it. */
   isLive: boolean;
@@ -24,7 +30,7 @@ export interface Reading {
   /** Call before each push. */
   forgetLeftover(): void;
   /** Makes what was decoded so far visible, in place of any earlier reading of the file. */
-  publish(times: ReadTimes): void;
+  publish(state: ReadState): void;
 }
 
 export interface Library {

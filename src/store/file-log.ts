@@ -1,4 +1,5 @@
 // All that one file has said. Reading a file again means making a new one, so nothing ever has to be undone.
+import type { OnDisk } from '../model/library.ts';
 import { LIMITS } from '../model/limits.ts';
 import type { Phase } from '../model/phase.ts';
 import type { Problem } from '../model/problem.ts';
@@ -30,6 +31,8 @@ export class FileLog implements Sink {
   /** The oldest and newest time in the file, as of the last `settle`; infinite when it holds none. */
   firstSec = Infinity;
   lastSec = -Infinity;
+  /** The file as of its last read. Unlike `arrivals`, this moves with any line, data or not. */
+  onDisk: OnDisk = { modifiedSec: -Infinity, sizeBytes: 0, blockBytes: 0 };
   private dataCount = 0;
   private shape = '';
   private readonly innerRuns = new Map<string, FileLog>();
@@ -88,7 +91,8 @@ export class FileLog implements Sink {
   }
 
   purge(fromStep: number, wallSec: number): void {
-    if (fromStep !== this.purges.at(-1)?.fromStep) this.purges.push({ fromStep, wallSec });
+    if (fromStep === this.purges.at(-1)?.fromStep) this.purges.pop();
+    this.purges.push({ fromStep, wallSec });
     for (const track of this.tracks.values()) track.purge(fromStep);
   }
 

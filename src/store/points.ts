@@ -58,15 +58,23 @@ export class Points {
     return this.ranges[at]!.columns.valueAt(this.inRange(at, index));
   }
 
-  /** The first index whose step is at least `step`, where steps do not descend. */
-  indexOfStep(step: number): number {
-    let [low, high] = [0, this.length];
-    while (low < high) {
-      const middle = (low + high) >>> 1;
-      if (this.stepAt(middle) < step) low = middle + 1;
-      else high = middle;
-    }
-    return low;
+  /** The first index from `from` on whose step is at least `step`, where steps do not descend. */
+  indexOfStep(step: number, from = 0): number {
+    return this.firstIndexWhere((at) => this.stepAt(at) >= step, from);
+  }
+
+  indexOfWall(wallSec: number, from = 0): number {
+    return this.firstIndexWhere((at) => this.wallAt(at) >= wallSec, from);
+  }
+
+  /** The ranges behind the first `count` points, of which the first `unchanged` are as they were when last taken. */
+  leadingRanges(count: number, unchanged: number): Range[] {
+    return this.ranges.map(({ columns, from, to }, at) => ({
+      columns,
+      from,
+      to: Math.min(to, this.inRange(at, count)),
+      rewrittenFrom: Math.max(from, this.inRange(at, unchanged)),
+    }));
   }
 
   scan(from: number, to: number, visit: ChunkVisitor): void {
@@ -84,6 +92,16 @@ export class Points {
       filled += end - start;
     });
     return values;
+  }
+
+  private firstIndexWhere(holds: (index: number) => boolean, from: number): number {
+    let [low, high] = [from, this.length];
+    while (low < high) {
+      const middle = (low + high) >>> 1;
+      if (holds(middle)) high = middle;
+      else low = middle + 1;
+    }
+    return low;
   }
 
   private lowerMarks(unchanged: number): void {

@@ -11,8 +11,15 @@ export interface Contribution {
   purgedFromStep: number;
 }
 
+export interface SeriesView {
+  readonly source: string;
+  readonly tag: string;
+  readonly points: Points;
+  readonly restarts: readonly Restart[];
+}
+
 /** One (run, source, tag). It is brought up to date when it is read, so a series nobody looks at costs nothing. */
-export class Series {
+export class Series implements SeriesView {
   private readonly live = new Points();
   private liveRestarts: Restart[] = [];
   private contributions: Contribution[] = [];

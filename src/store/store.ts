@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
 import type { Format } from '../model/format.ts';
-import type { Library, LogFile, Reading, ReadTimes } from '../model/library.ts';
+import type { Library, LogFile, Reading, ReadState } from '../model/library.ts';
 import { FileLog } from './file-log.ts';
 import { Run, type TrainingLossTest } from './run.ts';
 
@@ -48,7 +48,7 @@ export class Store implements Library {
       problemCount: () => log.problemCount,
       endsInDamage: () => log.endsInDamage,
       forgetLeftover: () => log.forgetLeftover(),
-      publish: (times) => this.publish(log, times),
+      publish: (state) => this.publish(log, state),
     };
   }
 
@@ -58,11 +58,13 @@ export class Store implements Library {
     if (log) this.withdraw(log);
   }
 
-  private publish(log: FileLog, { modifiedSec, nowSec, isLive }: ReadTimes): void {
+  private publish(log: FileLog, { nowSec, isLive, ...onDisk }: ReadState): void {
+    const modifiedSec = isLive ? nowSec : Math.min(onDisk.modifiedSec, nowSec);
     const earlier = this.published.get(log.origin.path) ?? log;
     this.published.set(log.origin.path, log);
     if (earlier !== log) log.continueFrom(earlier);
     for (const part of log.parts) {
+      part.onDisk = { ...onDisk, modifiedSec };
       const { hasNewData, hasNewShape } = part.settle();
       if (hasNewData && isLive) part.arrivals.arrived(nowSec, part.lastSec);
       // A database's time is that of its newest run, which says nothing of the others.

@@ -179,7 +179,8 @@ export class FollowedFile {
 
   private publish(nowSec: number): void {
     this.isWithheld = false;
-    this.reading?.target.publish({ modifiedSec: this.modifiedSec, nowSec, isLive: this.isLive });
+    const { modifiedSec, sizeBytes, isLive } = this;
+    this.reading?.target.publish({ modifiedSec, sizeBytes, blockBytes: this.found.blockBytes, nowSec, isLive });
   }
 
   /** A short file is recognised anew as it grows, so that its format does not depend on when we first looked. */

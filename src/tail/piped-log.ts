@@ -26,7 +26,7 @@ export async function followPipe(
     unread = [bytes.subarray(next - offset)];
     offset = next;
     const nowSec = Date.now() / 1000;
-    reading.publish({ modifiedSec: nowSec, nowSec, isLive: true });
+    reading.publish({ modifiedSec: nowSec, sizeBytes: offset, blockBytes: 0, nowSec, isLive: true });
   };
 
   let [heldBytes, newBytes] = [0, 0];

@@ -19,6 +19,7 @@ export interface Entry extends LogFile {
 export interface FoundFile extends Entry {
   identity: string;
   sizeBytes: number;
+  blockBytes: number;
   modifiedSec: number;
 }
 
@@ -150,7 +151,7 @@ function found(entry: Entry, stats: BigIntStats): FoundFile {
   return {
     ...entry,
     identity: identityOf(stats),
-    sizeBytes: Number(stats.size),
+    sizeBytes: Number(stats.size), blockBytes: Number(stats.blksize),
     modifiedSec: Number(stats.mtimeMs) / 1000,
   };
 }

@@ -23,10 +23,7 @@ function entriesOf({ startSec, firstStep, onlyEvaluates, opensWithPurge, moves }
     const wallSec = wallAt(at + 1);
     return purges ? { purge: step, wallSec } : { tag: onlyEvaluates ? 'accuracy' : tag, step, wallSec, value: wallSec };
   });
-  const entries = opensWithPurge ? [{ purge: firstStep, wallSec: wallAt(0) }, ...rest] : rest;
-  // A file remembers only the first time that it purges a step.
-  const isRepeatedPurge = (entry) => 'purge' in entry && entries.find(({ purge }) => purge === entry.purge) !== entry;
-  return entries.filter((entry) => !isRepeatedPurge(entry));
+  return opensWithPurge ? [{ purge: firstStep, wallSec: wallAt(0) }, ...rest] : rest;
 }
 
 /** The pieces in order of arrival, as [file name, entries]. */

@@ -4,6 +4,8 @@ import { viewOf } from '../framing/protobuf.ts';
 import { HEADER_BYTES, payloadLength } from './record-frame.ts';
 import { RecordDecoder } from './records.ts';
 
+const WRITER_IN_NAME = /^events\.out\.tfevents\.\d+\.(.+)\.(\d+)\.\d+(?:\.v2)?$/;
+
 export const tfevents: Format = {
   name: 'tensorboard',
   sniffIsFinal: true,
@@ -15,5 +17,9 @@ export const tfevents: Format = {
     return name.includes('tfevents') && (isFramed || !/\.(csv|tsv|jsonl?|txt|log)$/i.test(name));
   },
   place: (path) => ({ folder: posix.dirname(path), source: 'tensorboard' }),
-  open: (sink) => new RecordDecoder(sink),
+  open(sink, path) {
+    const [, host, pid] = WRITER_IN_NAME.exec(posix.basename(path)) ?? [];
+    if (pid !== undefined) sink.facts({ host, pid: Number(pid) });
+    return new RecordDecoder(sink);
+  },
 };
