@@ -1,57 +1,95 @@
-import type { FileLog } from '../store/file-log.ts';
-import { spanRoots } from '../store/run.ts';
-import { SpanGroup } from '../store/span-group.ts';
-import { type Job, latest, rankOf } from './job.ts';
-import { axisMetric, listMetrics, type Metric } from './metrics.ts';
-import { StepTimeFinder, type StepTimes } from './step-times.ts';
-
-/** What is known about a job, whatever is on screen. */
-export interface JobFacts {
-  job: Job;
-  metrics: readonly Metric[];
-  /** Of the first rank that has any. */
-  spans: SpanGroup;
-  spanFiles: FileLog[];
-  step?: number;
-  stepTimes?: StepTimes;
-  restarts: number;
-}
+import type { JobOptions } from '../model/job-options.ts';
+import { LossAnalysis } from './health/loss-analysis.ts';
+import { memoryTrends, peakMemoryBytes } from './health/memory.ts';
+import { endingOf } from './health/outcome.ts';
+import type { JobFacts, JobOutline } from './job-facts.ts';
+import type { Job } from './jobs/job.ts';
+import { settingsOf } from './jobs/settings.ts';
+import { axisMetric, MetricLister } from './metrics/listing.ts';
+import { intervalOf } from './metrics/metric.ts';
+import { innermostOpen } from './spans/open-spans.ts';
+import { JobSpans } from './spans/rank-spans.ts';
+import { analyseTime } from './spans/time-analysis.ts';
+import { currentStep, stepsLeft, totalStepsIn } from './speed/progress.ts';
+import { SpeedAnalysis } from './speed/speed-analysis.ts';
+import { StepTimeFinder } from './speed/step-times.ts';
+import { throughputOf } from './speed/throughput.ts';
+import { workPerStep } from './speed/work.ts';
 
 /** Follows one job, and keeps what lets each update cost no more than the new data. */
 export class JobAnalysis {
-  private readonly spans = new SpanGroup();
+  private readonly lister: MetricLister;
+  private readonly spans = new JobSpans();
   private readonly stepTimeFinder = new StepTimeFinder();
-  private latest?: { facts: JobFacts; revision: number };
+  private readonly speed: SpeedAnalysis;
+  private readonly losses = new LossAnalysis();
+  private latest?: { outline: JobOutline; revision: number; facts?: JobFacts };
+
+  constructor(private readonly options: JobOptions = {}) {
+    this.lister = new MetricLister(options.tags);
+    this.speed = new SpeedAnalysis(options);
+  }
 
   /** `job` is a new object whenever its files or tags have changed. */
-  update(job: Job): JobFacts {
-    const known = this.latest?.facts.job === job ? this.latest : undefined;
+  outline(job: Job): JobOutline {
+    const known = this.latest?.outline.job === job ? this.latest : undefined;
     const { revision } = job;
-    if (known?.revision === revision) return known.facts;
+    if (known?.revision === revision) return known.outline;
 
-    const metrics = known?.facts.metrics ?? listMetrics(job);
     for (const run of job.runs) run.refresh();
-    const spanFiles = firstRankFiles(job.files.filter((file) => file.spanTree.events > 0));
-    this.spans.update(spanRoots(spanFiles));
-    const stepTimes = this.stepTimeFinder.find(metrics, this.spans);
-    const axis = axisMetric(metrics)?.series;
-    const restarts = axis?.restarts.length ?? 0;
-    const step = currentStep(job, [axis?.points, stepTimes?.origin === 'spans' ? stepTimes.points : undefined]);
-    this.latest = { facts: { job, metrics, spans: this.spans, spanFiles, step, stepTimes, restarts }, revision };
-    return this.latest.facts;
+    const metrics = known?.outline.metrics ?? this.lister.list(job);
+    // Dicts printed with no progress bar beside them are only counted, and the counts are not steps.
+    const stepped = metrics.filter(({ files }) => files[0]!.knownSettings.get('console_steps') !== 'counted');
+    const axis = axisMetric(stepped);
+    const [spans] = this.spans.ranks(job, 1);
+    const { best, wall } = this.stepTimeFinder.find(stepped, axis, spans);
+    const outline = {
+      job,
+      metrics,
+      axis,
+      spans,
+      step: currentStep(job, axis, stepped, spans),
+      stepTimes: best,
+      wallTimes: wall,
+    };
+    this.latest = { outline, revision };
+    return outline;
   }
-}
 
-function firstRankFiles(files: FileLog[]): FileLog[] {
-  const ranks = files.map(rankOf);
-  const first = -latest(ranks.map((rank) => -(rank ?? Infinity)));
-  return files.filter((_, at) => (ranks[at] ?? first) === first);
-}
+  update(job: Job): JobFacts {
+    const outline = this.outline(job);
+    this.latest!.facts ??= this.analyse(outline);
+    return this.latest!.facts;
+  }
 
-function currentStep(job: Job, stepped: (StepTimes['points'] | undefined)[]): number | undefined {
-  const counting = job.files.filter((file) => file.knownFacts.step !== undefined);
-  const newest = counting.sort((a, b) => b.arrivals.newestSec - a.arrivals.newestSec)[0];
-  const lastSteps = stepped.flatMap((points) => (points?.length ? points.stepAt(points.length - 1) : []));
-  const step = latest([newest?.knownFacts.step ?? -Infinity, ...lastSteps]);
-  return Number.isFinite(step) ? step : undefined;
+  private analyse(outline: JobOutline): JobFacts {
+    const { job, metrics, axis, spans, step } = outline;
+    const { options } = this;
+    const settings = settingsOf(job.allFiles);
+    const speed = this.speed.update(outline);
+    const totalSteps = options.totalSteps ?? totalStepsIn(job, step, axis, metrics, settings);
+    const worldSize = job.allFiles.find(({ knownFacts }) => knownFacts.worldSize)?.knownFacts.worldSize;
+    const work = workPerStep(
+      metrics,
+      settings,
+      options,
+      worldSize ?? (job.ranks.length > 1 ? job.ranks.length : undefined),
+    );
+    return {
+      ...outline,
+      ...speed,
+      ...analyseTime(outline, speed, this.spans.ranks(job), settings),
+      ...this.losses.update(metrics),
+      settings,
+      restarts: axis?.series.restarts ?? [],
+      loggingInterval: axis && intervalOf(axis.series.points),
+      totalSteps,
+      stepsLeft: step === undefined || totalSteps === undefined ? undefined : stepsLeft(step, totalSteps, axis),
+      ending: endingOf(job),
+      openSpan: spans && innermostOpen(spans),
+      throughput: throughputOf(metrics, speed.pace, work, options),
+      peakMemoryBytes: peakMemoryBytes(metrics),
+      memoryTrends: memoryTrends(metrics, speed.pace?.steadyFromStep ?? -Infinity),
+    };
+  }
 }

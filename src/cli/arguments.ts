@@ -11,3 +11,35 @@ export function wholeNumber(least: number, most = Number.MAX_SAFE_INTEGER): (tex
 }
 
 export const repeatable = (value: string, earlier: string[] = []): string[] => [...earlier, value];
+
+const NUMBER = /^([-+]?(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?)\s*([a-z%]*)$/i;
+
+/** A number above zero, with one of `units` after it. The empty name is the unit of a bare number. */
+function amount(units: Record<string, number>, example: string): (text: string) => number {
+  return (text) => {
+    const [, digits, unit = ''] = NUMBER.exec(text) ?? [];
+    const value = Number(digits) * (new Map(Object.entries(units)).get(unit.toLowerCase()) ?? Number.NaN);
+    if (value > 0 && value < Infinity) return value;
+    throw new InvalidArgumentError(`It must be above zero, as in ${example}.`);
+  };
+}
+
+export const seconds = amount({ '': 1, ms: 1e-3, s: 1, m: 60, min: 60, h: 3600, d: 86_400 }, '500ms, 2.5s, 10m or 1h');
+
+export const quantity = amount({ '': 1, k: 1e3, m: 1e6, g: 1e9 }, '15000 or 15k');
+
+export const bytes = amount(
+  { '': 1, b: 1, mb: 1e6, gb: 1e9, tb: 1e12, mib: 2 ** 20, gib: 2 ** 30, tib: 2 ** 40 },
+  '70GiB or 500MB',
+);
+
+/** A bare number above 1 can only be a percentage. */
+export function share(text: string): number {
+  const value = amount({ '': 1, '%': 0.01 }, '40% or 0.4')(text);
+  return value > 1 && !text.includes('%') ? value / 100 : value;
+}
+
+export function anyNumber(text: string): number {
+  if (text.trim() !== '' && Number.isFinite(Number(text))) return Number(text);
+  throw new InvalidArgumentError('It must be a number.');
+}

@@ -1,6 +1,7 @@
 // The screen's end of the engine process. A read stuck on a dead mount stops only that process, which can be killed.
 import { fork } from 'node:child_process';
 import type { LogOptions } from '../engine/logs.ts';
+import type { JobOptions } from '../model/job-options.ts';
 import type { Snapshot, ViewRequest } from '../model/snapshot.ts';
 import type { FromEngine, ToEngine } from './engine-protocol.ts';
 import { exitOnError } from './exit.ts';
@@ -10,13 +11,13 @@ export interface EngineLink {
   onAnswer(listener: (snapshot: Snapshot) => void): void;
 }
 
-export function startEngine(options: LogOptions): EngineLink {
+export function startEngine(logs: LogOptions, job: JobOptions): EngineLink {
   const child = fork(new URL('./engine.js', import.meta.url), {
     execArgv: [],
     // Its own process group, so that one signal ends it and its GPU probe.
     detached: true,
     serialization: 'advanced',
-    stdio: [options.readsStdin ? 0 : 'ignore', 'ignore', 'ignore', 'ipc'],
+    stdio: [logs.readsStdin ? 0 : 'ignore', 'ignore', 'ignore', 'ipc'],
   });
   process.on('exit', () => killGroup(child.pid));
   child.on('error', exitOnError);
@@ -30,7 +31,7 @@ export function startEngine(options: LogOptions): EngineLink {
     listener(message.snapshot);
     send({ type: 'next' });
   });
-  send({ type: 'start', options });
+  send({ type: 'start', logs, job });
   return {
     request: (view) => send({ type: 'view', view }),
     onAnswer(added) {

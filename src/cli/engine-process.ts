@@ -3,20 +3,21 @@ import { Engine } from '../engine/engine.ts';
 import { Feed } from '../engine/feed.ts';
 import { Follower } from '../engine/follower.ts';
 import { type LogOptions, Logs } from '../engine/logs.ts';
+import type { JobOptions } from '../model/job-options.ts';
 import { readHost } from '../probes/host.ts';
 import type { FromEngine, ToEngine } from './engine-protocol.ts';
 import { describeBug } from './exit.ts';
 import { watchGpus } from './gpu-watch.ts';
 
-const HOST_INTERVAL_MS = 2000;
+const HOST_INTERVAL_MS = 4000;
 const FIRST_CPU_READING_MS = 300;
 
 // A send fails only once the screen is gone, and then 'disconnect' follows.
 const send = (message: FromEngine): void => void process.send?.(message, () => {});
 const crash = (error: unknown): void => send({ type: 'crash', description: describeBug(error) });
 
-function start(options: LogOptions): Feed {
-  const engine = new Engine(new Logs(options));
+function start(options: LogOptions, job: JobOptions): Feed {
+  const engine = new Engine(new Logs(options), job);
   const feed = new Feed(engine, (snapshot) => send({ type: 'answer', snapshot }));
   new Follower(engine.logs, () => feed.offer()).start();
   if (options.readsStdin) void engine.logs.readPipe(process.stdin);
@@ -35,7 +36,7 @@ process.on('disconnect', () => process.kill(-process.pid, 'SIGKILL'));
 
 let feed: Feed | undefined;
 process.on('message', (message: ToEngine) => {
-  if (message.type === 'start') feed = start(message.options);
+  if (message.type === 'start') feed = start(message.logs, message.job);
   else if (message.type === 'view') feed?.show(message.view);
   else feed?.next();
 });

@@ -2,16 +2,24 @@ import type { LogOptions } from '../engine/logs.ts';
 import type { ScreenFlags } from './commands/watch.ts';
 import { startEngine } from './engine-link.ts';
 import { EXIT, exitOnError } from './exit.ts';
+import { jobOptionsOf } from './job-flags.ts';
 import { takeTerminal } from './terminal.ts';
 
-export async function showLive(options: LogOptions, { window }: ScreenFlags): Promise<void> {
+export async function showLive(options: LogOptions, flags: ScreenFlags): Promise<void> {
   // The engine starts reading while Ink loads.
-  const engine = startEngine(options);
+  const engine = startEngine(options, jobOptionsOf(flags));
   const terminal = takeTerminal();
   const { Dashboard } = await import('../ui/dashboard.ts');
   const { logdirs } = options;
   const quit = (): never => process.exit(EXIT.ok);
-  const dashboard = new Dashboard({ terminal, logdirs, window, request: engine.request, quit, fail: exitOnError });
+  const dashboard = new Dashboard({
+    terminal,
+    logdirs,
+    window: flags.window,
+    request: engine.request,
+    quit,
+    fail: exitOnError,
+  });
   engine.onAnswer((snapshot) => dashboard.hear(snapshot));
   process.stdout.on('resize', () => dashboard.redraw());
   process.on('SIGCONT', () => dashboard.redraw());

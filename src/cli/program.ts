@@ -1,7 +1,9 @@
 // The commands and their flags. Each command's code is loaded only when it runs.
 import { Command, CommanderError, Option } from 'commander';
 import { repeatable, wholeNumber } from './arguments.ts';
+import { withCheckFlags } from './check-flags.ts';
 import { EXIT, UsageError } from './exit.ts';
+import { withJobFlags } from './job-flags.ts';
 
 declare const TRAINWATCH_VERSION: string;
 
@@ -38,7 +40,7 @@ function buildProgram(): Command {
     .exitOverride()
     .configureOutput({ outputError: () => {} });
 
-  withLogFlags(withScreenFlags(program))
+  withJobFlags(withLogFlags(withScreenFlags(program)))
     .usage('<logdir...> [options]\n       trainwatch <command> [options]')
     .argument('[logdir...]', 'folders or files to watch; they need not exist yet. - is a console log on stdin')
     .helpCommand(true)
@@ -60,6 +62,11 @@ function buildProgram(): Command {
     .addOption(new Option('--format <format>', 'the format to print').choices(['csv', 'jsonl']).default('csv'))
     .option('--all', 'include the points that a restart or another writer superseded')
     .action(async (logdirs, flags) => (await import('./commands/export.ts')).exportPoints(logdirs, flags));
+
+  withJobFlags(withLogFlags(withCheckFlags(program.command('check'))))
+    .description('the verdict on a job, as text and as an exit code: 0 fine, 1 measured and bad, 3 could not judge')
+    .argument('<logdir...>', 'folders or files of logs, or - for a console log on stdin')
+    .action(async (logdirs, flags) => (await import('./commands/check.ts')).check(logdirs, flags));
 
   return program;
 }

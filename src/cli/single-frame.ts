@@ -6,6 +6,7 @@ import { stillFrame } from '../ui/still.ts';
 import { INITIAL_VIEW, requestFor } from '../ui/view-state.ts';
 import type { ScreenFlags } from './commands/watch.ts';
 import { readGpusOnce } from './gpu-watch.ts';
+import { jobOptionsOf } from './job-flags.ts';
 import { print, wantsColor } from './output.ts';
 import { readLogs, requireData } from './read-logs.ts';
 
@@ -15,7 +16,7 @@ const CPU_INTERVAL_MS = 210;
 const UNSIZED = { width: 100, height: 40 };
 
 export async function printFrame(options: LogOptions, flags: ScreenFlags): Promise<void> {
-  const engine = new Engine(await readLogs(options));
+  const engine = new Engine(await readLogs(options), jobOptionsOf(flags));
   const host = readHost().then(() => sleep(CPU_INTERVAL_MS));
   engine.hardware.addGpus(await readGpusOnce(GPU_TIMEOUT_MS));
   engine.hardware.addHost(await host.then(readHost));

@@ -1,17 +1,41 @@
 // The names that frameworks give to the few settings we act on.
 import type { SettingValue } from '../model/sink.ts';
+import { spellOut } from './words.ts';
 
 /** Best first. */
 const NAMES = {
   totalSteps:
     'total_steps max_steps train_iters train_iterations_target max_train_steps num_train_steps num_training_steps ' +
     'total_train_steps train_steps training.steps max_iters max_iterations total_iters total_timesteps',
+  epochs: 'num_train_epochs epochs max_epochs num_epochs n_epochs',
+  globalBatchSize: 'global_batch_size total_batch_size effective_batch_size total_train_batch_size',
+  deviceBatchSize: 'per_device_train_batch_size per_gpu_batch_size batch_size_per_gpu local_batch_size',
+  /** The job's with one process, and anyone's guess with several. */
+  batchSize: 'batch_size',
+  accumulation: 'gradient_accumulation_steps accumulate_grad_batches grad_accum_steps grad_accum accumulation_steps',
+  // Not `max_length`, which is a cap and not the length.
+  sequenceLength: 'seq_length seq_len sequence_length block_size context_length',
+  tokensPerStep: 'tokens_per_step',
+  flopsPerSample: 'flops_per_sample',
+  worldSize: 'world_size num_gpus n_gpus',
+  pipelineSize: 'pipeline_model_parallel_size pipeline_parallel_size pipeline_parallel_degree pp_size pp',
 } as const;
 
 export type KnownSetting = keyof typeof NAMES;
 
 /** Where a training's own settings are kept. `scheduler.max_steps` or `env.max_steps` would be something else. */
-const SECTIONS = ['', 'trainer.', 'train.', 'training.', 'args.', 'config.', 'data.', 'model.', 'dataset.'];
+const SECTIONS = [
+  '',
+  'trainer.',
+  'train.',
+  'training.',
+  'args.',
+  'config.',
+  'data.',
+  'model.',
+  'dataset.',
+  'parallelism.',
+];
 
 /** Frameworks write -1 or 0 for "not set". */
 export function positiveSetting(settings: ReadonlyMap<string, SettingValue>, which: KnownSetting): number | undefined {
@@ -24,3 +48,14 @@ export function positiveSetting(settings: ReadonlyMap<string, SettingValue>, whi
   }
   return undefined;
 }
+
+export function pipelineStage(settings: ReadonlyMap<string, SettingValue>): SettingValue | undefined {
+  return settings.get('pipeline_stage') ?? settings.get('pp_rank') ?? settings.get('pipeline_model_parallel_rank');
+}
+
+const DIFFERS_BETWEEN_LAUNCHES =
+  /\b(resume\w*|restore|restart|ckpt|checkpoint|load|dirs?|logdir|path|folder|output|name|id|job|slurm|host\w*|node\w*|master|port|addr|url|pid|rank|time|timestamp|date|start\w*|iteration|consumed|version|wandb|epochs|max steps|total steps|train iters)\b/;
+
+/** Whether a setting may change when a job is resumed. Any other that changes makes it a different job. */
+export const variesWithLaunch = (name: string): boolean =>
+  DIFFERS_BETWEEN_LAUNCHES.test(spellOut(name).replace('lora rank', ''));

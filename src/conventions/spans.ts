@@ -21,6 +21,28 @@ const ALIASES: readonly [RegExp, StandardSpan][] = [
 export function standardSpan(name: string): StandardSpan | undefined {
   const standard = STANDARD.get(name.toLowerCase());
   if (standard) return standard;
-  const words = spellOut(name.slice(0, 256));
+  const words = spellOut(name);
   return ALIASES.find(([pattern]) => pattern.test(words))?.[1];
 }
+
+export const STEP_PARTS: readonly StandardSpan[] = [
+  SPAN.dataLoading,
+  SPAN.forward,
+  SPAN.zeroGrad,
+  SPAN.backward,
+  SPAN.optimizerUpdate,
+];
+
+export const CHECKPOINT_SAVES: readonly StandardSpan[] = [
+  SPAN.checkpointSaveSync,
+  SPAN.checkpointSaveAsync,
+  SPAN.checkpointSaveFinalization,
+];
+
+/** A span in which a rank waits for all the others. */
+export const namesCollective = (name: string): boolean =>
+  /\b(all ?reduce|all ?gather|reduce scatter|barrier|grad(ient)?s? sync|sync grad\w*|nccl)\b/.test(spellOut(name));
+
+/** A span that only a pipeline stage has. */
+export const namesPipelineTransfer = (name: string): boolean =>
+  /\b(send|recv|p2p|pipeline|bubble)\b/.test(spellOut(name));

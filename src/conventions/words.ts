@@ -1,6 +1,10 @@
+/** Keeps pattern matching cheap whatever a log holds. */
+const LONGEST_NAME = 256;
+
 /** `train/gradNorm_2` becomes `train grad norm 2`, so that one pattern covers every spelling. */
 export function spellOut(name: string): string {
   return name
+    .slice(0, LONGEST_NAME)
     .replace(/([a-z]{2})([A-Z])/g, '$1 $2')
     .toLowerCase()
     .replace(/[^\p{L}\p{N}]+/gu, ' ')

@@ -1,13 +1,15 @@
 // Turns the logs and the hardware readings into snapshots for the screen.
-import type { Job } from '../analysis/job.ts';
-import { JobAnalysis } from '../analysis/job-analysis.ts';
+import type { Job } from '../analysis/jobs/job.ts';
+import { largest } from '../analysis/numbers/robust.ts';
 import { inPhaseOrder } from '../analysis/phases.ts';
+import type { JobOptions } from '../model/job-options.ts';
 import type { JobView, Snapshot, ViewRequest } from '../model/snapshot.ts';
 import { Digests } from '../store/digests.ts';
 import { HardwareHistory } from './hardware-history.ts';
 import { chooseJob } from './job-choice.ts';
+import { JobWatch } from './job-watch.ts';
 import type { Logs } from './logs.ts';
-import { metricRows, scaled } from './metric-rows.ts';
+import { metricRows } from './metric-rows.ts';
 import { spanRows } from './span-rows.ts';
 
 const PROBLEMS_SHOWN = 5;
@@ -19,25 +21,31 @@ const LOADING_BYTES = 4 * 1024 * 1024;
 export class Engine {
   readonly hardware = new HardwareHistory();
   private readonly digests = new Digests();
-  private analysis = new JobAnalysis();
+  private watch: JobWatch;
   private shown?: Job;
   private hasCaughtUp = false;
 
-  constructor(readonly logs: Logs) {}
+  constructor(
+    readonly logs: Logs,
+    private readonly options: JobOptions = {},
+  ) {
+    this.watch = new JobWatch(options);
+  }
 
   snapshot(view: ViewRequest, nowSec: number): Snapshot {
     const { logs } = this;
     const { jobs, problems } = logs;
     // While the first read goes on, the job on screen is only the newest so far.
     const job = chooseJob(jobs, this.hasCaughtUp ? this.shown : undefined, nowSec);
-    if (job?.home !== this.shown?.home) this.analysis = new JobAnalysis();
+    if (job?.home !== this.shown?.home) this.watch = new JobWatch(this.options);
     this.shown = job;
     this.hasCaughtUp ||= !logs.hasWork && logs.tails.every((tail) => tail.rootExists !== undefined);
     const isQuiet = (lastSec: number): boolean => nowSec - lastSec > QUIET_BEFORE_NOTE_SEC;
+    const loading = this.loading();
     return {
       logdirs: logs.tails.map((tail, at) => ({ path: logs.logdirs[at]!, exists: tail.rootExists ?? true })),
-      loading: this.loading(),
-      job: job && this.jobView(job, view, nowSec),
+      loading,
+      job: job && this.jobView(job, view, nowSec, loading !== undefined),
       jobCount: jobs.length,
       problems: problems.slice(0, PROBLEMS_SHOWN),
       problemCount: problems.length,
@@ -57,21 +65,22 @@ export class Engine {
     return { readBytes: Math.max(0, totalBytes - unreadBytes), totalBytes };
   }
 
-  private jobView(job: Job, view: ViewRequest, nowSec: number): JobView {
-    const facts = this.analysis.update(job);
-    const { stepTimes } = facts;
+  private jobView(job: Job, view: ViewRequest, nowSec: number, isLoading: boolean): JobView {
+    const outline = this.watch.outline(job);
+    const verdict = isLoading ? undefined : this.watch.recentVerdict(job, nowSec);
+    const hasEnded = verdict && verdict.state !== 'running' && verdict.state !== 'stalled';
+    const endedSec = hasEnded
+      ? largest(outline.spans?.files.map((file) => file.lastSec + file.arrivals.clockOffsetSec) ?? [])
+      : undefined;
     return {
       name: this.logs.jobName(job),
-      step: facts.step,
+      step: outline.step,
       lastDataSec: job.lastDataSec,
-      stepTime: stepTimes && {
-        summary: scaled(this.digests.of(stepTimes.points, view.window).summary, stepTimes.unitSec),
-      },
-      restarts: facts.restarts,
+      verdict,
       ranks: job.ranks.length,
       window: view.window,
-      metrics: metricRows(facts, view, this.digests),
-      spans: spanRows(facts, view, this.digests, nowSec),
+      metrics: metricRows(outline, verdict?.findings ?? [], view, this.digests),
+      spans: spanRows(outline.spans, view, this.digests, nowSec, endedSec),
       phases: inPhaseOrder(job.runs.flatMap((run) => run.phases)).slice(0, view.rows),
     };
   }

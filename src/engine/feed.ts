@@ -6,7 +6,7 @@ import type { Engine } from './engine.ts';
 const SHORTEST_GAP_MS = 450;
 const SHORTEST_GAP_LOADING_MS = 150;
 /** Ages and choices depend on the time alone, and the screen takes a long silence for a stuck read. */
-const LONGEST_GAP_MS = 1900;
+const LONGEST_GAP_MS = 3900;
 
 export class Feed {
   private view?: ViewRequest;

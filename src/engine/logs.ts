@@ -1,8 +1,8 @@
 // The log directories as one live store of runs and jobs.
 import { posix, resolve } from 'node:path';
 import type { Readable } from 'node:stream';
-import type { Job } from '../analysis/job.ts';
-import { groupJobs } from '../analysis/jobs.ts';
+import { groupJobs } from '../analysis/jobs/grouping.ts';
+import type { Job } from '../analysis/jobs/job.ts';
 import { isTrainingLoss } from '../conventions/tags.ts';
 import { type CatalogueOptions, catalogue } from '../formats/catalogue.ts';
 import type { Catalogue, SequentialFormat } from '../model/format.ts';

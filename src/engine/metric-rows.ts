@@ -1,58 +1,64 @@
-import type { JobFacts } from '../analysis/job-analysis.ts';
-import type { MetricRow, ViewRequest } from '../model/snapshot.ts';
-import type { Summary } from '../model/stats.ts';
-import type { Digests } from '../store/digests.ts';
+import type { JobOutline } from '../analysis/job-facts.ts';
+import { STEP_TIME_LABEL } from '../analysis/speed/step-times.ts';
+import type { JobView, MetricRow, ViewRequest } from '../model/snapshot.ts';
+import type { Summary, Window } from '../model/stats.ts';
+import type { Finding } from '../model/verdict.ts';
+import { type Digests, windowStart } from '../store/digests.ts';
 import type { Points } from '../store/points.ts';
 
 interface Listed {
   label: string;
-  /** Read only for rows in view, since reading brings a series up to date. */
-  points(): Points;
+  /** Its points are read only for rows in view, since reading brings a series up to date. */
+  series: { points: Points };
   unitSec?: number;
 }
 
-export function metricRows(facts: JobFacts, view: ViewRequest, digests: Digests): { total: number; rows: MetricRow[] } {
-  const listed = listRows(facts);
+export function metricRows(
+  outline: JobOutline,
+  findings: Finding[],
+  view: ViewRequest,
+  digests: Digests,
+): JobView['metrics'] {
+  const listed = listRows(outline);
   const cursor = Math.min(view.metricCursor, listed.length - 1);
   const first = Math.max(0, cursor - view.rows);
-  const rows = listed.slice(first, cursor + view.rows + 1).flatMap(({ label, points: read, unitSec }, at) => {
-    const points = read();
-    const { summary, outline } = digests.of(points, view.window);
-    const last = points.length > 0 ? points.valueAt(points.length - 1) * (unitSec ?? 1) : undefined;
-    return {
-      index: first + at,
-      label,
-      isDuration: unitSec !== undefined,
-      last,
-      summary: scaled(summary, unitSec ?? 1),
-      outline,
-    };
-  });
+  const rows = listed
+    .slice(first, cursor + view.rows + 1)
+    .map(({ label, series: { points }, unitSec }, at): MetricRow => {
+      const digest = digests.of(points, view.window);
+      const finding = findings.find(({ metric, severity }) => metric === label && severity !== 'info');
+      return {
+        index: first + at,
+        label,
+        isDuration: unitSec !== undefined,
+        last: points.length > 0 ? points.valueAt(points.length - 1) * (unitSec ?? 1) : undefined,
+        summary: scaled(digest.summary, unitSec ?? 1),
+        outline: digest.outline,
+        mark: finding && { severity: finding.severity, place: placeInWindow(points, finding.step, view.window) },
+      };
+    });
   return { total: listed.length, rows };
 }
 
-function listRows({ metrics, stepTimes }: JobFacts): Listed[] {
+function listRows({ metrics, stepTimes }: JobOutline): Listed[] {
   const listed = metrics.map((metric): Listed => {
     const unitSec = metric === stepTimes?.metric ? stepTimes.unitSec : undefined;
-    return { label: metric.label, points: () => metric.series.points, unitSec };
+    return { label: metric.label, series: metric.series, unitSec };
   });
   if (stepTimes && !stepTimes.metric) {
     const leadingLosses = metrics.slice(0, 2).filter(({ role }) => role === 'loss').length;
-    listed.splice(leadingLosses, 0, { label: 'step time', points: () => stepTimes.points, unitSec: stepTimes.unitSec });
+    listed.splice(leadingLosses, 0, { label: STEP_TIME_LABEL, series: stepTimes, unitSec: stepTimes.unitSec });
   }
   return listed;
 }
 
-export function scaled(summary: Summary, factor: number): Summary {
+function placeInWindow(points: Points, step: number | undefined, window: Window): number | undefined {
+  const [start, index] = [windowStart(points, window), points.indexOfStep(step ?? Infinity)];
+  return index >= start && index < points.length ? (index - start) / (points.length - start) : undefined;
+}
+
+function scaled(summary: Summary, factor: number): Summary {
   if (factor === 1 || !summary.stats) return summary;
-  const { mean, min, max, std, t95, t99 } = summary.stats;
-  const stats = {
-    mean: mean * factor,
-    min: min * factor,
-    max: max * factor,
-    std: std * factor,
-    t95: t95 * factor,
-    t99: t99 * factor,
-  };
-  return { ...summary, stats };
+  const stats = Object.entries(summary.stats).map(([name, value]) => [name, value * factor]);
+  return { ...summary, stats: Object.fromEntries(stats) };
 }

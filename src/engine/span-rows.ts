@@ -1,6 +1,5 @@
-import { rankOf } from '../analysis/job.ts';
-import type { JobFacts } from '../analysis/job-analysis.ts';
-import { elapsedSec, OpenSpans } from '../analysis/open-spans.ts';
+import { elapsedSec, OpenSpans } from '../analysis/spans/open-spans.ts';
+import type { RankSpans } from '../analysis/spans/rank-spans.ts';
 import type { JobView, SpanRow, ViewRequest } from '../model/snapshot.ts';
 import type { Digests } from '../store/digests.ts';
 import type { SpanGroup } from '../store/span-group.ts';
@@ -15,8 +14,15 @@ interface Visited extends Pick<SpanRow, 'index' | 'openSinceSec' | 'share'> {
   weight: number;
 }
 
-export function spanRows(facts: JobFacts, view: ViewRequest, digests: Digests, nowSec: number): JobView['spans'] {
-  const visited = visitTree(facts, nowSec);
+/** `endedSec` is when the job's last data came, if it is no longer running. Its clocks stop there. */
+export function spanRows(
+  spans: RankSpans | undefined,
+  view: ViewRequest,
+  digests: Digests,
+  nowSec: number,
+  endedSec?: number,
+): JobView['spans'] {
+  const visited = spans ? visitTree(spans, nowSec) : [];
   const byWeight = visited.toSorted((a, b) => b.weight - a.weight || a.index - b.index);
   const cursor = Math.min(view.spanCursor, visited.length - 1);
   const rows = byWeight.flatMap(({ group, index, openSinceSec, share }, importance): SpanRow | [] => {
@@ -29,18 +35,19 @@ export function spanRows(facts: JobFacts, view: ViewRequest, digests: Digests, n
       name,
       depth: path.length - 1,
       count: durations.length,
-      openSinceSec,
+      ...(endedSec === undefined || openSinceSec === undefined
+        ? { openSinceSec }
+        : { leftOpenSec: Math.max(0, endedSec - openSinceSec) }),
       summary,
       share,
       errors,
     };
   });
-  const rank = facts.spanFiles.map(rankOf).find((each) => each !== undefined);
-  return { total: visited.length, rows: rows.sort((a, b) => a.index - b.index), rank };
+  return { total: visited.length, rows: rows.sort((a, b) => a.index - b.index), rank: spans?.rank };
 }
 
-function visitTree({ spans, spanFiles }: JobFacts, nowSec: number): Visited[] {
-  const open = new OpenSpans(spanFiles);
+function visitTree({ root, files }: RankSpans, nowSec: number): Visited[] {
+  const open = new OpenSpans(files);
   const visited: Visited[] = [];
   const visit = (group: SpanGroup, parentSec: number): number => {
     const sec = elapsedSec(group);
@@ -58,6 +65,6 @@ function visitTree({ spans, spanFiles }: JobFacts, nowSec: number): Visited[] {
     for (const child of group.children) row.weight = Math.max(row.weight, visit(child, sec));
     return row.weight;
   };
-  for (const root of spans.children) visit(root, 0);
+  for (const top of root.children) visit(top, 0);
   return visited;
 }

@@ -3,6 +3,7 @@ import type { GpuSample, HostSample } from './hardware.ts';
 import type { Phase } from './phase.ts';
 import type { Problem } from './problem.ts';
 import type { Outline, Summary, Window } from './stats.ts';
+import type { Severity, Verdict } from './verdict.ts';
 
 export interface ViewRequest {
   window: Window;
@@ -31,8 +32,8 @@ export interface JobView {
   step?: number;
   /** When data last came, by this host's clock. */
   lastDataSec: number;
-  stepTime?: { summary: Summary };
-  restarts: number;
+  /** Missing during a long read, since half a log would mislead. */
+  verdict?: Verdict;
   ranks: number;
   window: Window;
   metrics: { total: number; rows: MetricRow[] };
@@ -48,6 +49,8 @@ export interface MetricRow {
   last?: number;
   summary: Summary;
   outline: Outline;
+  /** A finding that this metric shows. `place` is from 0 to 1 along the outline, if its step is in the window. */
+  mark?: { severity: Severity; place?: number };
 }
 
 export interface SpanRow {
@@ -60,6 +63,8 @@ export interface SpanRow {
   count: number;
   /** When the oldest open one began, by this host's clock. */
   openSinceSec?: number;
+  /** For one that a job left open when it ended: how long it had run by the last record. */
+  leftOpenSec?: number;
   summary: Summary;
   /** Of the parent's time. */
   share?: number;

@@ -1,7 +1,9 @@
 // The document that `stats --json` prints. Its names are a promise to scripts.
+
+import { settingsOf, totalStepsOf } from '../analysis/jobs/settings.ts';
 import { inPhaseOrder } from '../analysis/phases.ts';
 import { type Run, type Series, type SpanGroup, summarizeWindow } from '../analysis/run-summary.ts';
-import { settingsOf, totalStepsOf } from '../analysis/settings.ts';
+import { trainOrInfer } from '../analysis/train-or-infer.ts';
 import type { MeanAndMax, Phase } from '../model/phase.ts';
 import type { FileFate, Problem } from '../model/problem.ts';
 import type { Settings } from '../model/sink.ts';
@@ -12,6 +14,7 @@ import type { Selection } from './selection.ts';
 export interface MetricEntry extends StatsFields {
   tag: string;
   source: string;
+  phase: 'train' | 'infer';
   count: number;
   non_finite: number;
   superseded: number;
@@ -23,6 +26,7 @@ export interface MetricEntry extends StatsFields {
 
 export interface SpanEntry {
   path: readonly string[];
+  phase: 'train' | 'infer';
   count: number;
   open: number;
   errors: number;
@@ -72,29 +76,40 @@ export function statsDocument(
 }
 
 function runEntry(run: Run, { wantsTag, window }: Selection): RunEntry {
+  const phases = trainOrInfer(run);
   const spans = run.spans.descendants().filter(({ name, path }) => wantsTag(name) || wantsTag(path.join('/')));
   return {
     name: run.name,
     total_steps: totalStepsOf(run.files),
     hyperparameters: Object.fromEntries(settingsOf(run.files)),
-    metrics: run.series.filter(({ tag }) => wantsTag(tag)).map((series) => metricEntry(series, window)),
-    spans: spans.map((span) => spanEntry(span, window)),
+    metrics: run.series
+      .filter(({ tag }) => wantsTag(tag))
+      .map((series) => metricEntry(series, phases.ofSeries(series), window)),
+    spans: spans.map((span) => spanEntry(span, phases.ofSpan(span), window)),
     phases: inPhaseOrder(run.phases)
       .filter(({ tag }) => wantsTag(tag))
       .map(phaseEntry),
   };
 }
 
-function metricEntry({ tag, source, points, superseded, restarts }: Series, window: Window): MetricEntry {
+function metricEntry(
+  { tag, source, points, superseded, restarts }: Series,
+  phase: MetricEntry['phase'],
+  window: Window,
+): MetricEntry {
   const { count, nonFinite, firstStep, lastStep, last, stats } = summarizeWindow(points, window);
   const counts = { count, non_finite: nonFinite, superseded, restarts: restarts.length };
-  return { tag, source, ...counts, first_step: firstStep, last_step: lastStep, last, ...statsFields(stats) };
+  return { tag, source, phase, ...counts, first_step: firstStep, last_step: lastStep, last, ...statsFields(stats) };
 }
 
-function spanEntry({ path, durations, openCount, errors, totalSec }: SpanGroup, window: Window): SpanEntry {
+function spanEntry(
+  { path, durations, openCount, errors, totalSec }: SpanGroup,
+  phase: SpanEntry['phase'],
+  window: Window,
+): SpanEntry {
   const { count, nonFinite, stats } = summarizeWindow(durations, window);
   const total = count === durations.length ? totalSec : (stats?.mean ?? 0) * (count - nonFinite);
-  return { path, count, open: openCount, errors, total_sec: total, duration_sec: statsFields(stats) };
+  return { path, phase, count, open: openCount, errors, total_sec: total, duration_sec: statsFields(stats) };
 }
 
 function phaseEntry({ tag, index, durationSec, cpuPercent, memoryBytes, gpuMemoryBytes }: Phase): PhaseEntry {

@@ -151,7 +151,8 @@ function found(entry: Entry, stats: BigIntStats): FoundFile {
   return {
     ...entry,
     identity: identityOf(stats),
-    sizeBytes: Number(stats.size), blockBytes: Number(stats.blksize),
+    sizeBytes: Number(stats.size),
+    blockBytes: Number(stats.blksize),
     modifiedSec: Number(stats.mtimeMs) / 1000,
   };
 }

@@ -2,7 +2,7 @@
 import type { Snapshot, ViewRequest } from '../model/snapshot.ts';
 import { InkScreen, type Terminal } from './ink/ink-screen.tsx';
 import { applyKey } from './keys.ts';
-import { layOut } from './layout.ts';
+import { clockReadings, layOut } from './layout.ts';
 import { INITIAL_VIEW, requestFor } from './view-state.ts';
 
 // A little over the second between a quiet engine's turns, so that its snapshot and a tick do not both draw.
@@ -20,9 +20,10 @@ export interface DashboardOptions {
 export class Dashboard {
   private view = INITIAL_VIEW;
   private snapshot: Snapshot;
+  private clocks = '';
   private heardMs = performance.now();
   private readonly screen: InkScreen;
-  private readonly tick = setTimeout(() => this.draw(), CLOCK_TICK_MS);
+  private readonly tick = setTimeout(() => this.draw(true), CLOCK_TICK_MS);
 
   constructor(private readonly options: DashboardOptions) {
     this.screen = new InkScreen(options.terminal, (key) => this.press(key), options.fail);
@@ -64,11 +65,15 @@ export class Dashboard {
     request(requestFor(this.view, window, terminal.size().height));
   }
 
-  private draw(): void {
+  private draw(isTick = false): void {
     const { snapshot, view } = this;
     const moment = { nowSec: Date.now() / 1000, snapshotAgeSec: (performance.now() - this.heardMs) / 1000 };
     const size = this.options.terminal.size();
-    this.screen.show(layOut({ snapshot, view, moment, isInteractive: true }, size), size);
+    const scene = { snapshot, view, moment, isInteractive: true };
+    // Between snapshots only the clocks move, and a quiet job's hardly ever do.
+    const clocks = clockReadings(scene, size.width);
+    if (!isTick || clocks !== this.clocks) this.screen.show(layOut(scene, size), size);
+    this.clocks = clocks;
     this.tick.refresh();
   }
 }

@@ -4,12 +4,15 @@ import { type Frame, type Panel, panel, type Size } from './frame.ts';
 import { keyHints } from './keys.ts';
 import type { Moment } from './moment.ts';
 import { emptyPane } from './panes/empty.ts';
+import { findingsPane } from './panes/findings.ts';
 import { hardwareHeight, hardwareLine, hardwarePane } from './panes/hardware.ts';
-import { progressLine, titleLine } from './panes/header.ts';
+import { titleLine } from './panes/header.ts';
 import { metricsPane } from './panes/metrics.ts';
 import { noticesHeight, noticesPane } from './panes/notices.ts';
 import { phasesPane } from './panes/phases.ts';
+import { progressLines } from './panes/progress.ts';
 import { openPathLine, spansPane } from './panes/spans.ts';
+import { timeLines } from './panes/time.ts';
 import { fixed, type Slot, stack } from './stack.ts';
 import { faint } from './text/style.ts';
 import type { ViewState } from './view-state.ts';
@@ -33,13 +36,23 @@ export interface Scene {
 export function layOut(scene: Scene, { width, height }: Size): Frame {
   const { snapshot, moment, isInteractive } = scene;
   const { job } = snapshot;
-  const noticeRows = Math.min(noticesHeight(snapshot), height < SHORT ? 1 : 3);
-  const top = [titleLine(snapshot, width, moment), ...(job ? [progressLine(job, width)] : [])];
-  top.push(...noticesPane(snapshot, width, noticeRows));
+  const top = [
+    titleLine(snapshot, width, moment),
+    ...(job ? progressLines(job, width, height >= SHORT, moment.nowSec) : []),
+  ];
+  const findingRows = height < FEWEST_ROWS_FOR_HINTS ? 1 : Math.max(2, Math.floor(height / 7));
+  top.push(...findingsPane(job?.verdict?.findings ?? [], width, findingRows));
+  top.push(...noticesPane(snapshot, width, Math.min(noticesHeight(snapshot), height < SHORT ? 1 : 3)));
   const bottom = isInteractive && height >= FEWEST_ROWS_FOR_HINTS ? [keyHints(width)] : [];
   const bodySize = { width, height: Math.max(0, height - top.length - bottom.length) };
   const bands = [[panel(top.slice(0, height), width)], body(scene, bodySize, height < SHORT), [panel(bottom, width)]];
   return bands.filter((band) => band[0]!.lines.length > 0);
+}
+
+/** All in a frame that moves with the time alone. */
+export function clockReadings({ snapshot, moment }: Scene, width: number): string {
+  const hasOpenSpan = snapshot.job?.spans.rows.some(({ openSinceSec }) => openSinceSec !== undefined);
+  return titleLine(snapshot, width, moment) + (hasOpenSpan ? moment.nowSec : '');
 }
 
 function body(scene: Scene, size: Size, isShort: boolean): Panel[] {
@@ -56,16 +69,17 @@ function body(scene: Scene, size: Size, isShort: boolean): Panel[] {
   if (size.height < FEWEST_ROWS_FOR_PANES) return [compact(scene, job, size)];
 
   const [metrics, spans, phases] = [metricsSlot(scene, job), spansSlot(scene, job), phasesSlot(job)];
+  const time = timeSlot(job);
   const hasRightSide = job.spans.total + job.phases.length > 0 || (isShort && hardware.gpus.length > 0);
-  const fitsInOne = metrics.most + spans.most + phases.most + gpus.most <= size.height;
+  const fitsInOne = metrics.most + spans.most + phases.most + time.most + gpus.most <= size.height;
   if (fitsInOne || job.metrics.total === 0 || !hasRightSide || size.width < (isShort ? WIDE_ENOUGH_WHEN_SHORT : WIDE)) {
-    return [stack([metrics, spans, phases, gpus], size)];
+    return [stack([metrics, spans, time, phases, gpus], size)];
   }
   const leftWidth = Math.round(size.width * (isShort ? 0.52 : 0.65));
   return [
     stack([metrics], { ...size, width: leftWidth }),
     panel([], GUTTER, size.height),
-    stack([spans, phases, gpus], { ...size, width: size.width - leftWidth - GUTTER }),
+    stack([spans, time, phases, gpus], { ...size, width: size.width - leftWidth - GUTTER }),
   ];
 }
 
@@ -86,6 +100,17 @@ function spansSlot({ view, moment }: Scene, job: JobView): Slot {
     return openPath ? [openPath] : spansPane(job, cursor, width, height, moment.nowSec);
   };
   return { least: 1, most: total + 1, draw };
+}
+
+function timeSlot({ verdict, spans }: JobView): Slot {
+  const lines = (width: number): string[] => (verdict ? timeLines(verdict, width) : []);
+  // Where there is a span tree it gives the shares too, so these lines wait for spare room.
+  const most = lines(Infinity).length;
+  return {
+    least: spans.total > 0 ? 0 : Math.min(1, most),
+    most,
+    draw: (width, height) => lines(width).slice(0, height),
+  };
 }
 
 function phasesSlot({ phases }: JobView): Slot {

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { Increments } from '../../src/analysis/increments.ts';
+import { Increments } from '../../src/analysis/speed/increments.ts';
 import { Digests } from '../../src/store/digests.ts';
 import { listOf, logged, range, TestRun } from './fixtures.ts';
 import { histories } from './histories.ts';

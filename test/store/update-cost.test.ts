@@ -1,6 +1,6 @@
 // Cost is counted in points visited, which does not depend on the machine.
 import { expect, test } from 'vitest';
-import { Increments } from '../../src/analysis/increments.ts';
+import { Increments } from '../../src/analysis/speed/increments.ts';
 import { Columns } from '../../src/store/columns.ts';
 import { Digests } from '../../src/store/digests.ts';
 import { logged, range, TestRun } from './fixtures.ts';

@@ -1,7 +1,8 @@
 import { UsageError } from '../exit.ts';
+import type { JobFlags } from '../job-flags.ts';
 import { type LogFlags, logOptionsOf } from '../log-flags.ts';
 
-export interface ScreenFlags extends LogFlags {
+export interface ScreenFlags extends LogFlags, JobFlags {
   window: number;
   once?: boolean;
   width?: number;

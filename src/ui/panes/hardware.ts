@@ -1,7 +1,7 @@
 import type { HostSample } from '../../model/hardware.ts';
 import { formatBytesOf, plural } from '../../model/quantities.ts';
 import type { HardwareView } from '../../model/snapshot.ts';
-import { faint, strong } from '../text/style.ts';
+import { faint, SEPARATOR, strong } from '../text/style.ts';
 import { cutEnd, joinFitting, padEnd, padStart, safe, widthOf } from '../text/width.ts';
 import { type Column, cells, columnsThatFit, titleRule } from '../widgets/columns.ts';
 import { meter } from '../widgets/meter.ts';
@@ -57,7 +57,7 @@ export function hardwarePane(hardware: HardwareView, width: number, height: numb
 export function hardwareLine({ gpus, reason, host }: HardwareView, width: number): string {
   const summary = gpus.length > 0 ? gpuSummary(gpus) : faint(reason ? `no GPU: ${safe(reason)}` : 'looking for GPUs');
   const [cpu, memory] = hostParts(host);
-  const line = joinFitting([summary, cpu], faint(' · '), width);
+  const line = joinFitting([summary, cpu], SEPARATOR, width);
   return widthOf(line) > widthOf(summary) ? joinFitting([line, memory], '  ', width) : line;
 }
 

@@ -1,32 +1,27 @@
-// The top of the screen: which job, how fresh its data is, how far along and how fast.
-import {
-  formatBytesOf,
-  formatClock,
-  formatCount,
-  formatDuration,
-  formatPercent,
-  formatRate,
-  plural,
-} from '../../model/quantities.ts';
-import type { JobView, Snapshot } from '../../model/snapshot.ts';
+// The top line: which job, what state it is in, and how fresh its data is.
+import { formatBytesOf, formatClock, formatPercent, plural } from '../../model/quantities.ts';
+import type { Snapshot } from '../../model/snapshot.ts';
+import type { Verdict } from '../../model/verdict.ts';
 import type { Moment } from '../moment.ts';
-import { critical, faint, good, strong, warning } from '../text/style.ts';
+import { critical, faint, good, SEPARATOR, strong, warning } from '../text/style.ts';
 import { cutMiddle, joinFitting, safe, spread, widthOf } from '../text/width.ts';
 
-/** The engine answers every couple of seconds, unless a read is stuck. */
-const READER_SILENCE_SEC = 6;
-const FRESH_SEC = 10;
+/** The engine answers every few seconds, unless a read is stuck. */
+const READER_SILENCE_SEC = 7;
 const SHORTEST_NAME = 12;
 
-export const SEPARATOR = faint(' · ');
-
 export function titleLine(snapshot: Snapshot, width: number, moment: Moment): string {
-  const status = joinFitting(statusParts(snapshot, moment), SEPARATOR, width - SHORTEST_NAME);
+  const parts = statusParts(snapshot, moment);
+  // The age of the data is worth more than the last word on a state that is plain to see.
+  const isTight = widthOf(parts.join(SEPARATOR)) > width - SHORTEST_NAME;
+  const status = joinFitting(isTight ? parts.map(shorten) : parts, SEPARATOR, width - SHORTEST_NAME);
   const room = width - widthOf(status) - 1;
   const name = strong(cutMiddle(safe(titleOf(snapshot)), room));
   const others = snapshot.jobCount > 1 && faint(`1 of ${plural(snapshot.jobCount, 'job')}`);
   return spread(joinFitting([name, others], '  ', room), status, width);
 }
+
+const shorten = (part: string): string => part.replace(/, healthy$|^data /, '');
 
 function titleOf({ logdirs, job }: Snapshot): string {
   if (job && logdirs.length > 1) return job.name;
@@ -35,7 +30,7 @@ function titleOf({ logdirs, job }: Snapshot): string {
   return paths === '.' ? job.name : `${paths}/${job.name}`;
 }
 
-function statusParts({ job, loading }: Snapshot, { nowSec, snapshotAgeSec }: Moment): (string | undefined)[] {
+function statusParts({ job, loading }: Snapshot, { nowSec, snapshotAgeSec }: Moment): string[] {
   if (snapshotAgeSec > READER_SILENCE_SEC) {
     return [critical(`▲ reading stuck for ${formatClock(snapshotAgeSec)}`), 'is the file system hung?'];
   }
@@ -44,20 +39,19 @@ function statusParts({ job, loading }: Snapshot, { nowSec, snapshotAgeSec }: Mom
     if (totalBytes === 0) return [warning('looking for logs')];
     return [warning(`reading ${formatPercent(readBytes / totalBytes)}`), formatBytesOf(readBytes, totalBytes)];
   }
-  if (!job) return [faint('○ waiting')];
-  const ageSec = nowSec - job.lastDataSec;
-  return [`${ageSec < FRESH_SEC ? good('●') : faint('○')} data ${formatClock(ageSec)} old`];
+  if (!job?.verdict) return [faint('○ waiting')];
+  return [stateOf(job.verdict), `data ${formatAge(nowSec - job.lastDataSec)} old`];
 }
 
-export function progressLine(job: JobView, width: number): string {
-  const { step, stepTime, restarts, ranks } = job;
-  const stats = stepTime?.summary.stats;
-  const parts = [
-    `step ${step === undefined ? '?' : strong(formatCount(step))}`,
-    stats ? `${strong(formatDuration(stats.mean))}/step` : faint('speed unknown'),
-    stats && stats.mean > 0 && `${formatRate(1 / stats.mean)} steps/s`,
-    restarts > 0 && plural(restarts, 'restart'),
-    ranks > 1 && plural(ranks, 'rank'),
-  ];
-  return joinFitting(parts, SEPARATOR, width);
+function stateOf({ state, isQuiet, findings, abstentions }: Verdict): string {
+  if (state === 'stalled' || state === 'failed') return critical(`× ${state}`);
+  if (state !== 'running') return `${faint('○')} ${state}`;
+  if (isQuiet) return `${warning('○')} running, quiet`;
+  const isJudged = !abstentions.some(({ code }) => code === 'non_finite');
+  return `${good('●')} running${isJudged && findings.every(({ severity }) => severity === 'info') ? ', healthy' : ''}`;
+}
+
+/** Whole minutes after the second, so that a quiet job's screen is seldom drawn. */
+function formatAge(sec: number): string {
+  return sec >= 120 && sec < 3600 ? `${Math.floor(sec / 60)} min` : formatClock(sec);
 }

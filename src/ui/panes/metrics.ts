@@ -4,6 +4,7 @@ import { accent, critical, plain, strong } from '../text/style.ts';
 import { cutMiddle, padEnd, safe, widthOf } from '../text/width.ts';
 import { type Column, cells, columnsThatFit, titleRule, totalWidth } from '../widgets/columns.ts';
 import { firstVisible, scrollNote } from '../widgets/scroll.ts';
+import { severityMark } from '../widgets/severity.ts';
 import { sparkline } from '../widgets/sparkline.ts';
 import { NUMBER_WIDTH, statColumn, UNKNOWN } from '../widgets/stat-columns.ts';
 
@@ -16,7 +17,7 @@ const WIDEST_SPARKLINE = 100;
 const formatValue = (value: number, { isDuration }: MetricRow): string =>
   isDuration ? formatDuration(value) : formatNumber(value);
 
-export function lastValue(row: MetricRow): string {
+function lastValue(row: MetricRow): string {
   if (row.last === undefined) return UNKNOWN;
   return (Number.isFinite(row.last) ? strong : critical)(formatValue(row.last, row));
 }
@@ -31,7 +32,7 @@ const COLUMNS: readonly Column<MetricRow>[] = [
   statColumn('t99', 3, formatValue),
 ];
 
-export function windowNote({ window }: JobView): string {
+function windowNote({ window }: JobView): string {
   return window === 'all' ? 'whole run' : `last ${formatCount(window)}`;
 }
 
@@ -50,8 +51,11 @@ export function metricsPane(job: JobView, cursor: number, hasFocus: boolean, wid
   const lines = visible.map((row) => {
     const isSelected = hasFocus && row.index === selected;
     const label = (isSelected ? strong : plain)(cutMiddle(safe(row.label), labelWidth));
-    const curve = padEnd(sparkline(row.outline, Math.min(WIDEST_SPARKLINE, sparklineRoom)), sparklineRoom);
-    return `${isSelected ? accent('›') : ' '} ${padEnd(label, labelWidth)} ${curve}${cells(columns, row)}`;
+    const curve = padEnd(
+      sparkline(row.outline, Math.min(WIDEST_SPARKLINE, sparklineRoom), row.mark?.place),
+      sparklineRoom,
+    );
+    return `${isSelected ? accent('›') : ' '}${row.mark ? severityMark(row.mark.severity) : ' '}${padEnd(label, labelWidth)} ${curve}${cells(columns, row)}`;
   });
   const details = [windowNote(job), scrollNote(first, Math.min(total, height - 1), total)];
   return [titleRule('metrics', details, width, columns), ...lines];

@@ -7,10 +7,11 @@ import { firstVisible, scrollNote } from '../widgets/scroll.ts';
 import { NUMBER_WIDTH, statColumn } from '../widgets/stat-columns.ts';
 
 const OPEN = '●';
+const LEFT_OPEN = '○';
 const NAME_SHARE = 0.5;
 const DEEPEST_INDENT = 8;
 
-export function openClock({ openSinceSec }: SpanRow, nowSec: number): string {
+function openClock({ openSinceSec }: SpanRow, nowSec: number): string {
   if (openSinceSec === undefined) return '';
   const sec = Math.max(0, nowSec - openSinceSec);
   return sec < 9.95 ? `${sec.toFixed(1)} s` : formatClock(Math.max(10, sec));
@@ -25,7 +26,13 @@ function spanColumns(nowSec: number): Column<SpanRow>[] {
   const share = ({ share }: SpanRow): string => (share === undefined ? '' : formatPercent(share));
   return [
     whenClosed({ heading: 'count', width: 8, priority: 3, cell: count }),
-    { heading: 'now', width: NUMBER_WIDTH, priority: 0, cell: (row) => good(openClock(row, nowSec)) },
+    {
+      heading: 'now',
+      width: NUMBER_WIDTH,
+      priority: 0,
+      cell: (row) =>
+        row.leftOpenSec === undefined ? good(openClock(row, nowSec)) : faint(formatClock(row.leftOpenSec)),
+    },
     whenClosed(statColumn('mean', 1, formatDuration)),
     whenClosed(statColumn('min', 6, formatDuration)),
     whenClosed(statColumn('max', 7, formatDuration)),
@@ -62,7 +69,7 @@ export function spansPane(
   const lines = visible.map((row, at) => {
     const isOpen = row.openSinceSec !== undefined;
     const isSelected = row.index === selected;
-    const mark = isOpen ? good(OPEN) : row.errors > 0 ? critical('!') : ' ';
+    const mark = isOpen ? good(OPEN) : row.errors > 0 ? critical('!') : row.leftOpenSec === undefined ? ' ' : LEFT_OPEN;
     const name = (isSelected ? strong : plain)(cutMiddle(names[at]!, nameWidth - guides[at]!.length - 4));
     return (
       fit(`${isSelected ? accent('›') : ' '} ${faint(guides[at]!)}${mark} ${name}`, nameWidth) + cells(columns, row)

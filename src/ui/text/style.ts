@@ -19,4 +19,6 @@ export const good = style('32');
 export const warning = style('1;33');
 export const critical = style('1;31');
 
+export const SEPARATOR = faint(' · ');
+
 export const unstyled = (text: string): string => text.replace(STYLE_CODE, '');

@@ -7,6 +7,7 @@ const FLAT = '▄';
 const NON_FINITE = '×';
 const ABOVE = '↑';
 const BELOW = '↓';
+const FINDING = '▲';
 /** A value this many steady ranges outside the steady range is marked rather than scaled to. */
 const CLIP_RANGES = 3;
 const FEWEST_TO_CLIP = 8;
@@ -18,18 +19,20 @@ interface Cell {
 }
 
 /** Exactly `width` cells. A short series takes a cell a point and leaves the rest blank. */
-export function sparkline(outline: Outline, width: number): string {
+export function sparkline(outline: Outline, width: number, findingPlace?: number): string {
   const cells = toCells(outline, width);
+  const findingAt = Math.floor((findingPlace ?? -1) * cells.length);
   const [bottom, top] = steadyRange(outline);
   const marks = cells.map((cell, at) => {
     if (cell.nonFinite) return NON_FINITE;
+    if (at === findingAt) return FINDING;
     if (cell.high > top) return ABOVE;
     if (cell.low < bottom) return BELOW;
     return top > bottom
       ? block((representative(cells, at, bottom, top) / 2 - bottom / 2) / (top / 2 - bottom / 2))
       : FLAT;
   });
-  return marks.join('').replace(/[▁-█]+|×+|[↑↓]+/g, (run) => styleOf(run[0]!)(run)) + ' '.repeat(width - cells.length);
+  return marks.join('').replace(/[▁-█]+|×+|[↑↓▲]+/g, (run) => styleOf(run[0]!)(run)) + ' '.repeat(width - cells.length);
 }
 
 /** On a fixed scale, newest on the right. A missed reading is blank. */
@@ -42,7 +45,7 @@ const block = (share: number): string => BLOCKS[Math.max(0, Math.min(7, Math.flo
 
 function styleOf(mark: string): Style {
   if (mark === NON_FINITE) return critical;
-  return mark === ABOVE || mark === BELOW ? warning : accent;
+  return BLOCKS.includes(mark) ? accent : warning;
 }
 
 function toCells({ low, high, nonFinite }: Outline, width: number): Cell[] {

@@ -6,9 +6,11 @@ import {
   isPartFolder,
   parentOfScalarsFolder,
   withoutRank,
-} from '../conventions/folders.ts';
-import type { Run } from '../store/run.ts';
+} from '../../conventions/folders.ts';
+import type { Run } from '../../store/run.ts';
 import { Job } from './job.ts';
+import { joinResumes } from './resumes.ts';
+import { overlap } from './time-span.ts';
 
 /** Two loggers of one job do not start and stop in the same second. */
 const TIME_SLACK_SEC = 120;
@@ -32,7 +34,7 @@ export function groupJobs(runs: readonly Run[]): Job[] {
     jobs,
     runs.filter(({ hasData }) => !hasData),
   );
-  return jobs;
+  return joinResumes(jobs);
 }
 
 /** A folder with no data, only a config or an error log, may speak for any job in or below it. */
@@ -59,7 +61,7 @@ function nearestAbove(home: string, byHome: Map<string, Job>): Job | undefined {
 }
 
 /** The folder a job was told to log into, before its logger added a folder for this launch. */
-export function outputFolderOf(home: string): string {
+function outputFolderOf(home: string): string {
   const names = home.split('/');
   if (!isLaunchFolder(names.at(-1)!)) return home;
   names.pop();
@@ -88,9 +90,4 @@ function joinLoggers(jobs: Job[]): Job[] {
     remaining.delete(guest);
   }
   return [...remaining].map(({ job }) => job);
-}
-
-function overlap(a: Job['timeSpan'], b: Job['timeSpan'], slackSec: number): boolean {
-  const endOf = (span: Job['timeSpan']): number => (a.isDated && b.isDated ? span.dataEndSec : span.fileEndSec);
-  return a.startSec <= endOf(b) + slackSec && b.startSec <= endOf(a) + slackSec;
 }

@@ -1,6 +1,6 @@
-import { positiveSetting } from '../conventions/settings.ts';
-import type { SettingValue } from '../model/sink.ts';
-import type { FileLog } from '../store/file-log.ts';
+import { positiveSetting } from '../../conventions/settings.ts';
+import type { SettingValue } from '../../model/sink.ts';
+import type { FileLog } from '../../store/file-log.ts';
 
 const oldestFirst = (files: readonly FileLog[]): FileLog[] =>
   files.toSorted((a, b) => a.arrivals.newestSec - b.arrivals.newestSec || 0);

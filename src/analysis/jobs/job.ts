@@ -1,8 +1,9 @@
 import { posix } from 'node:path';
-import { rankInPath } from '../conventions/folders.ts';
-import { isDate } from '../store/arrivals.ts';
-import type { FileLog } from '../store/file-log.ts';
-import type { Run } from '../store/run.ts';
+import { rankInPath } from '../../conventions/folders.ts';
+import type { FileLog } from '../../store/file-log.ts';
+import type { Run } from '../../store/run.ts';
+import { largest } from '../numbers/robust.ts';
+import { type TimeSpan, timeSpanOf } from './time-span.ts';
 
 /** The runs of one training. */
 export class Job {
@@ -34,20 +35,16 @@ export class Job {
 
   /** When data last came, by this host's clock. */
   get lastDataSec(): number {
-    return latest(this.files.map((file) => file.arrivals.lastSec));
+    return largest(this.files.map((file) => file.arrivals.lastSec));
   }
 
   /** Orders jobs by how recently they were active, also in a folder that was copied. */
   get recency(): number {
-    return latest(this.files.map((file) => file.arrivals.newestSec));
+    return largest(this.files.map((file) => file.arrivals.newestSec));
   }
 
-  get timeSpan(): { isDated: boolean; startSec: number; dataEndSec: number; fileEndSec: number } {
-    const dated = this.files.filter((file) => isDate(file.lastSec));
-    const fileEndSec = this.lastDataSec;
-    if (dated.length === 0) return { isDated: false, startSec: fileEndSec, dataEndSec: fileEndSec, fileEndSec };
-    const startSec = -latest(dated.map((file) => -file.firstSec));
-    return { isDated: true, startSec, dataEndSec: latest(dated.map((file) => file.lastSec)), fileEndSec };
+  get timeSpan(): TimeSpan {
+    return timeSpanOf(this.files);
   }
 
   /** The deepest folder that holds all its runs. */
@@ -61,15 +58,12 @@ export class Job {
 
   absorb(other: Job): void {
     for (const run of other.runs) this.runs.push(run);
+    for (const run of other.bystanders) if (!this.bystanders.includes(run)) this.bystanders.push(run);
   }
 }
 
 export function rankOf(file: FileLog): number | undefined {
   return file.knownFacts.rank ?? rankInPath(file.origin.name);
-}
-
-export function latest(times: number[]): number {
-  return times.reduce((newest, time) => Math.max(newest, time), -Infinity);
 }
 
 function sharedFolder(a: string, b: string): string {

@@ -1,8 +1,8 @@
 // Finds the metrics that a job logs through two loggers, so that each is shown once.
-import { loggerPlace } from '../conventions/loggers.ts';
-import { namesEvaluation, spellOut } from '../conventions/words.ts';
-import type { Points } from '../store/points.ts';
-import type { Metric } from './metrics.ts';
+import { loggerPlace } from '../../conventions/loggers.ts';
+import { namesEvaluation, spellOut } from '../../conventions/words.ts';
+import type { Points } from '../../store/points.ts';
+import type { Metric } from './metric.ts';
 
 /** A console prints four digits. */
 const SAME_VALUE = 1e-3;
@@ -13,7 +13,7 @@ export function withoutDuplicates<Listed extends Metric>(metrics: Listed[]): Lis
   const kept = new Map<string, Listed[]>();
   const duplicates = new Set<Listed>();
   for (const metric of metrics.toSorted((a, b) => loggerPlace(a.format) - loggerPlace(b.format))) {
-    if (metric.isOtherRank) continue;
+    if (metric.isSecondary) continue;
     // Keras and Catalyst add "epoch" to a name in their event files, and not in their tables.
     const key = `${metric.isEvaluation} ${bareName(metric).replace(/^epoch | epoch$/, '')}`;
     const namesakes = kept.get(key) ?? [];

@@ -1,9 +1,12 @@
-import { Columns } from '../store/columns.ts';
-import { type Mark, Points } from '../store/points.ts';
-import type { Series } from '../store/series.ts';
+import { Columns } from '../../store/columns.ts';
+import { type Mark, Points } from '../../store/points.ts';
+import type { SeriesView } from '../../store/series.ts';
 
 /** Work is resumed from the last multiple of this before a change. */
 const CHECKPOINT_POINTS = 256;
+
+/** Points without a step, as most spans are, count from 1. */
+export type Stepped = Pick<SeriesView, 'points'> & { restarts: readonly { index: number }[] };
 
 interface Progress {
   derived: number;
@@ -21,9 +24,10 @@ export class Increments {
   private revision = -1;
   private sourceLength = 0;
   private restarts = new Set<number>();
+  private readonly derivedAtRestart = new Map<number, number>();
 
   constructor(
-    readonly series: Series,
+    public series: Stepped,
     readonly of: 'wall time' | 'value',
     /** The step before the first, for a total that starts at zero. */
     private readonly stepAtZero?: number,
@@ -36,6 +40,12 @@ export class Increments {
     this.noteRestarts();
     if (source.revision !== this.revision || this.mark.valid < this.sourceLength) this.catchUp(source);
     return this.derived;
+  }
+
+  /** Where each attempt after the first begins in `points`. */
+  get attemptStarts(): number[] {
+    const { length } = this.points;
+    return [...this.restarts].map((index) => Math.min(length, this.derivedAtRestart.get(index) ?? length));
   }
 
   /** A later file counts as a restart only once it logs a training loss, and that need not change any point. */
@@ -58,8 +68,10 @@ export class Increments {
     source.scan(index, source.length, ({ steps, walls, values }, from, to) => {
       const amounts = this.of === 'value' ? values : walls;
       for (let at = from; at < to; at++) {
-        const [step, amount] = [steps[at]!, amounts[at]!];
+        const step = Number.isNaN(steps[at]) ? index + 1 : steps[at]!;
+        const amount = amounts[at]!;
         const isRestart = restarts.size > 0 && restarts.has(index);
+        if (isRestart) this.derivedAtRestart.set(index, columns.length);
         if (step > lastStep && amount >= lastAmount && !isRestart) {
           columns.append(step, walls[at]!, (amount - lastAmount) / (step - lastStep));
         }

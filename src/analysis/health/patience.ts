@@ -1,0 +1,77 @@
+// How long a job can be silent and still be well. docs/findings.md gives the reasons for each term.
+import { bufferingOf, isProfile } from '../../conventions/loggers.ts';
+import { standardSpan } from '../../conventions/spans.ts';
+import { SPAN } from '../../model/span-names.ts';
+import { isDate } from '../../store/arrivals.ts';
+import type { FileLog } from '../../store/file-log.ts';
+import type { SpanGroup } from '../../store/span-group.ts';
+import { largest, smallest, sum } from '../numbers/robust.ts';
+import type { Pace } from '../speed/pace.ts';
+
+const LEAST_SEC = 60;
+const GAPS = 5;
+/** Allowed for a pause of a kind that the job has not shown yet, such as its first checkpoint. */
+const FIRST_PAUSE_STEPS = 30;
+const FIRST_PAUSE_MOST_SEC = 600;
+const NEW_SPAN_SEC = 300;
+/** Loading data and compiling can take this long before the pace shows. */
+const START_UP_SEC = 900;
+const ARRIVALS_TO_TRUST = 5;
+
+export interface Patience {
+  /** How often data comes at the job's pace. Missing when the logs do not show a pace. */
+  gapSec?: number;
+  limitSec: number;
+}
+
+export interface PatienceFacts {
+  files: readonly FileLog[];
+  paces: Pace[];
+  /** The innermost span that is open, if any. */
+  openSpan?: SpanGroup;
+  /** How late the file system may show what was written on another host. */
+  mountDelaySec: number;
+}
+
+export function patienceWith({ files, paces, openSpan, mountDelaySec }: PatienceFacts): Patience {
+  const live = files.filter(({ origin }) => !isProfile(origin.format));
+  const watched = live.filter(({ arrivals }) => arrivals.seen >= ARRIVALS_TO_TRUST);
+  const watchedGapSec =
+    watched.length > 0 ? smallest(watched.map(({ arrivals }) => arrivals.longestGapSec)) : undefined;
+  if (paces.length === 0)
+    return {
+      gapSec: watchedGapSec,
+      limitSec: Math.max(watchedGapSec ? LEAST_SEC : START_UP_SEC, GAPS * (watchedGapSec ?? 0)),
+    };
+
+  const stepSec = largest(paces.map(({ stepTimeSec }) => stepTimeSec.mean));
+  const gapSec = smallest(paces.map((pace) => stepSec * pace.stepsPerSample));
+  const pauses = paces.flatMap(({ stretches }) => stretches.flatMap((stretch) => stretch.pauses.map(({ sec }) => sec)));
+  const trainedSec = largest(paces.map(({ stretches }) => sum(stretches.map(({ totalSec }) => totalSec))));
+  // Once we have seen data come, its gaps show the buffering and the mount for what they are.
+  const delaySec =
+    watchedGapSec ?? mountDelaySec + Math.min(...live.map((file) => bufferSec(file, trainedSec)), 24 * 3600);
+  const workSec = largest([
+    GAPS * gapSec,
+    gapSec + 2 * largest([0, ...pauses]),
+    gapSec + Math.min(FIRST_PAUSE_STEPS * stepSec, FIRST_PAUSE_MOST_SEC),
+    paces.some((pace) => pace.isSteady) ? 0 : START_UP_SEC,
+    openSpan ? spanAllowanceSec(openSpan) : 0,
+  ]);
+  return { gapSec, limitSec: Math.max(LEAST_SEC, workSec + delaySec * (watchedGapSec === undefined ? 1 : 2)) };
+}
+
+function bufferSec(file: FileLog, trainedSec: number): number {
+  const { timerSec = 0, bytes } = bufferingOf(file.origin.format);
+  if (bytes === undefined) return timerSec;
+  const writingSec = isDate(file.firstSec) && file.lastSec > file.firstSec ? file.lastSec - file.firstSec : trainedSec;
+  return (Math.max(bytes, file.onDisk.blockBytes) * writingSec) / Math.max(1, file.onDisk.sizeBytes);
+}
+
+function spanAllowanceSec({ name, durations }: SpanGroup): number {
+  // nv-one-logger holds a span's start back, so under a bare loop the job may be in any pause.
+  const standard = standardSpan(name);
+  if (standard === SPAN.trainingLoop || standard === SPAN.application) return 0;
+  if (durations.length === 0) return NEW_SPAN_SEC;
+  return 3 * largest([...durations.values(Math.max(0, durations.length - 100), durations.length)]);
+}

@@ -1,0 +1,65 @@
+// Running, stalled, or over. Silence alone is no alarm: a stall takes evidence that the job had more to do.
+import type { JobState } from '../../model/verdict.ts';
+import type { FileLog } from '../../store/file-log.ts';
+import type { JobFacts } from '../job-facts.ts';
+import { type Patience, patienceWith } from './patience.ts';
+
+/** Silent for longer than this, a job is history. */
+const FORGOTTEN_SEC = 3 * 24 * 3600;
+const QUIET_GAPS = 3;
+const LEAST_QUIET_SEC = 10;
+
+/** What only the host we run on can say. */
+export interface Surroundings {
+  /** Whether the process that wrote the file is still there, on this host. */
+  writerOf(file: { path: string; host?: string; pid?: number }): 'alive' | 'suspended' | undefined;
+  mountDelaySec(path: string): number;
+}
+
+export interface Liveness extends Patience {
+  state: JobState;
+  isQuiet: boolean;
+  silentSec: number;
+  writer?: { pid?: number; isSuspended: boolean };
+}
+
+export function livenessOf(facts: JobFacts, nowSec: number, surroundings: Surroundings): Liveness {
+  const { job, ending, stepsLeft, loggingInterval = 1, openSpan } = facts;
+  const files = job.files;
+  const silentSec = Math.max(0, nowSec - job.lastDataSec);
+  const paces = [facts.pace, facts.wallPace].filter((pace) => pace !== undefined);
+  const mountDelaySec = surroundings.mountDelaySec(job.folder);
+  const patience = patienceWith({ files, paces, openSpan: openSpan?.group, mountDelaySec });
+  const isQuiet = silentSec > Math.max(LEAST_QUIET_SEC, QUIET_GAPS * (patience.gapSec ?? Infinity));
+  const inState = (state: JobState): Liveness => ({
+    ...patience,
+    state,
+    silentSec,
+    isQuiet: isQuiet && state === 'running',
+  });
+
+  // An error while shutting down, after the last step, is not a failed training.
+  if (stepsLeft === 0 && (!openSpan || ending))
+    return inState(ending?.state === 'failed' && ending.format !== 'console' ? 'failed' : 'finished');
+  if (ending) return inState(ending.state);
+  if (silentSec <= patience.limitSec) return inState('running');
+
+  const writer = liveWriter(files, surroundings);
+  // With less than one interval to go, the last steps would never have been logged.
+  const hasStepsLeft = stepsLeft !== undefined && stepsLeft >= loggingInterval;
+  const hasMoreToDo = openSpan !== undefined || (hasStepsLeft && patience.gapSec !== undefined);
+  const isStillThere =
+    writer !== undefined &&
+    (writer.isSuspended || (patience.gapSec !== undefined && (stepsLeft === undefined || hasStepsLeft)));
+  const isStalled = isStillThere || (hasMoreToDo && silentSec < FORGOTTEN_SEC);
+  return { ...inState(isStalled ? 'stalled' : 'idle'), writer };
+}
+
+function liveWriter(files: readonly FileLog[], { writerOf }: Surroundings): Liveness['writer'] {
+  const newest = files.toSorted((a, b) => b.arrivals.newestSec - a.arrivals.newestSec).slice(0, 8);
+  for (const { origin, knownFacts } of newest) {
+    const found = writerOf({ path: origin.path, host: knownFacts.host, pid: knownFacts.pid });
+    if (found) return { pid: knownFacts.pid, isSuspended: found === 'suspended' };
+  }
+  return undefined;
+}

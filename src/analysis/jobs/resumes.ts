@@ -1,0 +1,98 @@
+// Joins a job to the one it resumes, where each launch or requeue writes a new folder.
+import { variesWithLaunch } from '../../conventions/settings.ts';
+import { isTrainingLoss } from '../../conventions/tags.ts';
+import type { Points } from '../../store/points.ts';
+import type { Series } from '../../store/series.ts';
+import { intervalOf, lastStepOf } from '../metrics/metric.ts';
+import type { Job } from './job.ts';
+import { settingsOf } from './settings.ts';
+import { endedBefore, type TimeSpan } from './time-span.ts';
+
+/** A buffered writer loses its last few points when it is killed, though the checkpoint after them was saved. */
+const LOST_INTERVALS = 3;
+const LOST_SHARE = 0.02;
+
+interface Launch {
+  job: Job;
+  /** The job it has been joined to, or its own. */
+  whole: Job;
+  span: TimeSpan;
+  tag: string;
+  points: Points;
+  isResumed: boolean;
+}
+
+export function joinResumes(jobs: Job[]): Job[] {
+  const launches = jobs.length < 2 ? [] : jobs.flatMap(launchOf).sort((a, b) => a.span.startSec - b.span.startSec);
+  const joined = new Set<Job>();
+  for (const launch of launches.filter(startsMidway)) {
+    const resumed = bestMatch(
+      launch,
+      launches.filter((earlier) => continues(launch, earlier)),
+    );
+    if (!resumed) continue;
+    resumed.isResumed = true;
+    launch.whole = resumed.whole;
+    joined.add(launch.job);
+  }
+  // Only now, since the comparisons above are of single launches.
+  for (const { job, whole } of launches) if (whole !== job) whole.absorb(job);
+  return jobs.filter((job) => !joined.has(job));
+}
+
+function launchOf(job: Job): Launch | [] {
+  const series = job.runs.flatMap((run) => run.series);
+  const losses = series.filter(({ tag }) => isTrainingLoss(tag));
+  // Not trainer_state.json, which repeats the history of the launches before.
+  const own = (losses.length > 0 ? losses : series).filter(
+    ({ source }) => series.length === 1 || source !== 'trainer_state.json',
+  );
+  const main = own.reduce<Series | undefined>(
+    (best, each) => (best && best.points.length >= each.points.length ? best : each),
+    undefined,
+  );
+  if (!main?.points.length) return [];
+  return { job, whole: job, span: job.timeSpan, tag: main.tag, points: main.points, isResumed: false };
+}
+
+/** A job that starts from scratch logs its first point within one interval. */
+function startsMidway({ points }: Launch): boolean {
+  return points.stepAt(0) > Math.max(1, intervalOf(points) ?? 0);
+}
+
+function continues(launch: Launch, earlier: Launch): boolean {
+  if (earlier === launch || earlier.isResumed || earlier.tag !== launch.tag || !endedBefore(earlier.span, launch.span))
+    return false;
+  const [first, last] = [launch.points.stepAt(0), lastStepOf(earlier.points)!];
+  const interval = Math.max(intervalOf(earlier.points) ?? 1, intervalOf(launch.points) ?? 1);
+  const reach = last + Math.max(LOST_INTERVALS * interval, LOST_SHARE * last);
+  return (
+    first > earlier.points.stepAt(0) - (startsMidway(earlier) ? 1 : 0) &&
+    first <= reach &&
+    !differInSettings(launch.job, earlier.job)
+  );
+}
+
+function differInSettings(a: Job, b: Job): boolean {
+  const others = settingsOf(b.allFiles);
+  return [...settingsOf(a.allFiles)].some(
+    ([name, value]) =>
+      others.has(name) && JSON.stringify(others.get(name)) !== JSON.stringify(value) && !variesWithLaunch(name),
+  );
+}
+
+/** The closest by name and then the latest. Among members of a sweep that nothing tells apart, none. */
+function bestMatch(launch: Launch, candidates: Launch[]): Launch | undefined {
+  const kinship = ({ job }: Launch): number => sharedStart(job.home.replace(/\d+[^/]*$/, ''), launch.job.home);
+  const [best, next] = candidates.sort((a, b) => kinship(b) - kinship(a) || b.span.dataEndSec - a.span.dataEndSec);
+  if (!best || !next || kinship(best) > kinship(next) || endedBefore(next.span, best.span)) return best;
+  const byFullName = candidates.map(({ job }) => sharedStart(job.home, launch.job.home));
+  const closest = candidates.filter((_, at) => byFullName[at] === Math.max(...byFullName));
+  return closest.length === 1 ? closest[0] : undefined;
+}
+
+function sharedStart(a: string, b: string): number {
+  let length = 0;
+  while (length < a.length && a[length] === b[length]) length++;
+  return length;
+}

@@ -1,0 +1,28 @@
+// Names a job's series apart, with no more of their folder than that takes.
+import { isPartFolder, withoutRank } from '../../conventions/folders.ts';
+import { namesEvaluation } from '../../conventions/words.ts';
+import type { SeriesView } from '../../store/series.ts';
+import type { Metric } from './metric.ts';
+
+/** The folder or file name that tells `train` from `validation`, or the line's name under `add_scalars`. */
+export function splitOf(place: string, { tag, source }: SeriesView): string {
+  const fileStem = source.replace(/\.\w+$/, '');
+  const folderName = withoutRank(place.split('/').findLast((name) => withoutRank(name) !== '') ?? '');
+  if (folderName.startsWith(`${tag.replaceAll('/', '_')}_`)) return folderName.slice(tag.length + 1);
+  const isSplit = (name: string): boolean => isPartFolder(name) && (namesEvaluation(name) || /^train/i.test(name));
+  // Only a file named for its split alone: `test_run.csv` is as likely to hold training.
+  if (isSplit(fileStem.replace(/[-_](metrics|log|results)$/, '')) && namesEvaluation(fileStem) && !namesEvaluation(tag))
+    return fileStem;
+  return isSplit(folderName) && !tag.startsWith(`${folderName}/`) ? folderName : '';
+}
+
+export function tellApart(metrics: Metric[]): void {
+  for (const detail of [({ place }: Metric) => place, ({ series }: Metric) => series.source]) {
+    const details = new Map<string, Set<string>>();
+    for (const metric of metrics)
+      details.set(metric.label, (details.get(metric.label) ?? new Set()).add(detail(metric)));
+    for (const metric of metrics) {
+      if (details.get(metric.label)!.size > 1 && detail(metric) !== '') metric.label += ` (${detail(metric)})`;
+    }
+  }
+}

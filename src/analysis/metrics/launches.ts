@@ -1,0 +1,49 @@
+// A job that writes a new folder or file at each launch has each of its metrics several times.
+import type { SeriesView } from '../../store/series.ts';
+import { StitchedSeries } from '../../store/stitched-series.ts';
+import { endedBefore, timeSpanOf } from '../jobs/time-span.ts';
+import type { Metric } from './metric.ts';
+
+export class LaunchStitcher {
+  /** Kept from one listing to the next, so that what was worked out from a stitched series stays valid. */
+  private stitched = new Map<SeriesView, StitchedSeries>();
+
+  /** The newest launch's metric takes in those it resumes. One that it started over from becomes secondary. */
+  stitch(metrics: Metric[]): Metric[] {
+    const namesakes = new Map<string, Metric[]>();
+    for (const metric of metrics) {
+      const key = `${metric.format}\0${metric.label}`;
+      namesakes.set(key, [...(namesakes.get(key) ?? []), metric]);
+    }
+    const known = this.stitched;
+    this.stitched = new Map();
+    return [...namesakes.values()].flatMap((launches) =>
+      launches.length === 1 ? launches : this.chain(launches, known),
+    );
+  }
+
+  private chain(launches: Metric[], known: Map<SeriesView, StitchedSeries>): Metric[] {
+    const dated = launches.map((metric) => ({ metric, span: timeSpanOf(metric.files) }));
+    const [newest, ...older] = dated.sort(
+      (a, b) => b.span.dataEndSec - a.span.dataEndSec || b.span.fileEndSec - a.span.fileEndSec,
+    );
+    const chain = [newest!];
+    const apart: Metric[] = [];
+    for (const launch of older) {
+      const next = chain[0]!;
+      const isResumed = endedBefore(launch.span, next.span) && firstStep(launch.metric) < firstStep(next.metric);
+      if (isResumed) chain.unshift(launch);
+      else apart.push({ ...launch.metric, isSecondary: true });
+    }
+    if (chain.length === 1) return [newest!.metric, ...apart];
+
+    const parts = chain.map(({ metric }) => metric.series);
+    const before = known.get(parts.at(-1)!);
+    const isSame = before?.parts.length === parts.length && before.parts.every((part, at) => part === parts[at]);
+    const series = isSame ? before : new StitchedSeries(parts);
+    this.stitched.set(parts.at(-1)!, series);
+    return [{ ...newest!.metric, series }, ...apart];
+  }
+}
+
+const firstStep = ({ series: { points } }: Metric): number => (points.length > 0 ? points.stepAt(0) : Number.NaN);

@@ -1,0 +1,42 @@
+import type { Role, TagMeaning } from '../../conventions/tags.ts';
+import type { FileLog } from '../../store/file-log.ts';
+import type { Points } from '../../store/points.ts';
+import type { SeriesView } from '../../store/series.ts';
+
+export interface Metric extends TagMeaning {
+  series: SeriesView;
+  label: string;
+  format: string;
+  /** Its run's folder, relative to the job's. */
+  place: string;
+  /** Those of its source. */
+  files: readonly FileLog[];
+  rank?: number;
+  /** Another rank's or an earlier launch's copy of a metric that comes before it in the list. */
+  isSecondary: boolean;
+}
+
+/** The best training metric in a role. `metrics` are in the order of `listMetrics`. */
+export function trainingMetric(metrics: readonly Metric[], wanted: Role): Metric | undefined {
+  return metrics.find(
+    ({ role, isEvaluation, isSecondary, series }) =>
+      role === wanted && !isEvaluation && !isSecondary && series.points.length > 0,
+  );
+}
+
+export const lastStepOf = (points: Points): number | undefined =>
+  points.length > 0 ? points.stepAt(points.length - 1) : undefined;
+
+/** The steps from one point to the next, lately. */
+export function intervalOf(points: Points): number | undefined {
+  const gaps: number[] = [];
+  for (let at = Math.max(1, points.length - 9); at < points.length; at++)
+    gaps.push(points.stepAt(at) - points.stepAt(at - 1));
+  const forward = gaps.filter((gap) => gap > 0).sort((a, b) => a - b);
+  return forward[forward.length >> 1];
+}
+
+/** The latest value at or before `step`, or else the first. */
+export function valueAtStep(points: Points, step: number): number {
+  return points.valueAt(Math.max(0, points.indexOfStep(step + 0.5) - 1));
+}

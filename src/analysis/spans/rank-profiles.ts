@@ -1,0 +1,80 @@
+// The same recent steps on every rank, in groups of ranks that should be alike.
+import { pipelineStage, positiveSetting } from '../../conventions/settings.ts';
+import { namesPipelineTransfer } from '../../conventions/spans.ts';
+import type { SettingValue } from '../../model/sink.ts';
+import { settingsOf } from '../jobs/settings.ts';
+import { lastStepOf, type Metric } from '../metrics/metric.ts';
+import { largest, smallest } from '../numbers/robust.ts';
+import { guessUnitSec } from '../speed/step-times.ts';
+import type { RankSpans } from './rank-spans.ts';
+import { PROFILED_STEPS, profileOfSpans, profileOfTags, type StepProfile } from './step-profile.ts';
+
+export interface RankProfile extends StepProfile {
+  rank: number;
+  host?: string;
+  stage?: SettingValue;
+}
+
+/** Groups of two or more comparable ranks, or why there are none. */
+export function comparableRanks(
+  ranks: RankSpans[],
+  metrics: readonly Metric[],
+  settings: ReadonlyMap<string, SettingValue>,
+  warmupSteps: number,
+  afterStep: number,
+): RankProfile[][] | string {
+  const fromSpans = spanProfiles(ranks, warmupSteps);
+  const profiles = fromSpans.length > 1 ? fromSpans : tagProfiles(metrics, afterStep);
+  if (profiles.length < 2) return 'it takes step spans or step times from two or more ranks';
+
+  const hasTransfers = ranks.some(({ root }) => root.descendants().some(({ name }) => namesPipelineTransfer(name)));
+  const isPipelined = hasTransfers || (positiveSetting(settings, 'pipelineSize') ?? 1) > 1;
+  if (isPipelined && profiles.some(({ stage }) => stage === undefined)) {
+    return "pipeline stages wait unequally by design, and the logs do not give each rank's stage";
+  }
+  const groups = new Map<string, RankProfile[]>();
+  for (const profile of profiles) {
+    const key = JSON.stringify([profile.stage, [...profile.parts.keys()].sort()]);
+    groups.set(key, [...(groups.get(key) ?? []), profile]);
+  }
+  const comparable = [...groups.values()].filter((group) => group.length > 1);
+  return comparable.length > 0 ? comparable : 'no two ranks do the same work';
+}
+
+function spanProfiles(ranks: RankSpans[], warmupSteps: number): RankProfile[] {
+  const stepping = ranks.filter(({ rank, step }) => rank !== undefined && step);
+  const startOf = ({ attemptStarts }: RankSpans): number => attemptStarts.at(-1) ?? 0;
+  // Up to a step that all have been read to, or the lag of polling would look like a straggler.
+  const done = smallest(stepping.map((spans) => spans.step!.durations.length - startOf(spans)));
+  return stepping.flatMap((spans) => {
+    const profile = profileOfSpans(
+      spans,
+      startOf(spans) + Math.max(warmupSteps, done - PROFILED_STEPS),
+      startOf(spans) + done,
+    );
+    const host = spans.files.at(-1)?.knownFacts.host;
+    return profile ? { ...profile, rank: spans.rank!, host, stage: pipelineStage(settingsOf(spans.files)) } : [];
+  });
+}
+
+function tagProfiles(metrics: readonly Metric[], afterStep: number): RankProfile[] {
+  const byRank = new Map<number, Metric[]>();
+  for (const metric of metrics) {
+    if (metric.rank !== undefined && metric.role.endsWith('_time'))
+      byRank.set(metric.rank, [...(byRank.get(metric.rank) ?? []), { ...metric, isSecondary: false }]);
+  }
+  const timed = [...byRank].flatMap(([rank, own]) => {
+    const metric = own.find(
+      ({ role, isEvaluation, series }) => role === 'step_time' && !isEvaluation && series.points.length > 0,
+    );
+    return metric ? { rank, own, metric } : [];
+  });
+  const lastStep = smallest(timed.map(({ metric }) => lastStepOf(metric.series.points)!));
+  const unitSec = largest(timed.slice(0, 1).map(({ metric }) => metric.unitSec ?? guessUnitSec(metric.series.points)));
+  return timed.flatMap(({ rank, own, metric }) => {
+    const profile = profileOfTags(own, { points: metric.series.points, unitSec, metric }, afterStep, lastStep);
+    return profile
+      ? { ...profile, rank, host: metric.files[0]?.knownFacts.host, stage: pipelineStage(settingsOf(metric.files)) }
+      : [];
+  });
+}

@@ -1,0 +1,33 @@
+import { sum } from '../numbers/robust.ts';
+import type { RankSpans } from './rank-spans.ts';
+import { checkpointSaves } from './splits.ts';
+
+const RECENT_SAVES = 10;
+
+/** What the latest checkpoints cost. */
+export interface Saves {
+  count: number;
+  meanSec: number;
+  /** From the start of one to the start of the next. */
+  periodSec: number;
+  firstStep?: number;
+}
+
+/** Undefined until two saves show how often they come. */
+export function recentSaves(spans: RankSpans): Saves | undefined {
+  const groups = checkpointSaves(spans);
+  const main = groups.toSorted((a, b) => b.totalSec - a.totalSec)[0]?.durations;
+  if (!main || main.length < 2) return undefined;
+  const [first, last] = [Math.max(0, main.length - RECENT_SAVES), main.length - 1];
+  const [fromSec, toSec] = [main.wallAt(first), main.wallAt(last)];
+  // Each period runs up to the end of a save, so that the first save's one-off costs stay out.
+  const inPeriods = groups.map(({ durations }) =>
+    sum([...durations.values(durations.indexOfWall(fromSec + 1e-6), durations.indexOfWall(toSec + 1e-6))]),
+  );
+  const periods = last - first;
+  const steps = spans.step?.durations;
+  const stepsBefore = steps?.indexOfWall(main.wallAt(0)) ?? 0;
+  const firstStep = stepsBefore > 0 ? steps!.stepAt(stepsBefore - 1) || stepsBefore : undefined;
+  const elapsedSec = toSec + main.valueAt(last) - fromSec - main.valueAt(first);
+  return { count: main.length, meanSec: sum(inPeriods) / periods, periodSec: elapsedSec / periods, firstStep };
+}

@@ -1,0 +1,106 @@
+// What recent steps were made of.
+
+import { SPAN } from '../../model/span-names.ts';
+import type { Points } from '../../store/points.ts';
+import { type Metric, trainingMetric } from '../metrics/metric.ts';
+import { guessUnitSec, type StepTimes } from '../speed/step-times.ts';
+import type { RankSpans } from './rank-spans.ts';
+
+export const PROFILED_STEPS = 100;
+
+/** One entry a step in each list. */
+export interface StepProfile {
+  steps: number[];
+  stepSec: number[];
+  /** By standard name. A part that was never measured is missing, not zero. */
+  parts: Map<string, number[]>;
+}
+
+/** Of the steps `from` to `to` among a rank's step spans. */
+export function profileOfSpans({ step, parts }: RankSpans, from: number, to: number): StepProfile | undefined {
+  if (!step || to <= from) return undefined;
+  const { durations } = step;
+  const indexes = Array.from({ length: to - from }, (_, at) => from + at);
+  const starts = indexes.map((index) => durations.wallAt(index));
+  const stepSec = indexes.map((index) => durations.valueAt(index));
+  const endSec = starts.at(-1)! + stepSec.at(-1)!;
+  const profile: StepProfile = {
+    steps: indexes
+      .map((index) => durations.stepAt(index))
+      .map((each, at) => (Number.isNaN(each) ? from + at + 1 : each)),
+    stepSec,
+    parts: new Map(),
+  };
+  const previousEndSec = from > 0 ? durations.wallAt(from - 1) + durations.valueAt(from - 1) : -Infinity;
+  const ends = starts.map((startSec, at) => startSec + stepSec[at]!);
+  for (const { name, group, isInsideStep } of parts) {
+    // A part outside the step, such as the wait for its batch, belongs to the step that follows.
+    const sums = sumPerStep(group.durations, isInsideStep ? starts : [previousEndSec, ...ends.slice(0, -1)], endSec);
+    profile.parts.set(
+      name,
+      sums.map((sec, at) => sec + (profile.parts.get(name)?.[at] ?? 0)),
+    );
+    if (!isInsideStep) for (const [at, sec] of sums.entries()) stepSec[at]! += sec;
+  }
+  return profile;
+}
+
+/** For a trace with the parts of a step but no span around them: a step ends with its optimizer update. */
+export function profileOfParts({ parts }: RankSpans): StepProfile | undefined {
+  const last = [SPAN.optimizerUpdate, SPAN.backward]
+    .map((name) => parts.find((part) => part.name === name))
+    .find(Boolean)?.group.durations;
+  if (!last || last.length < 2) return undefined;
+  const from = Math.max(0, last.length - PROFILED_STEPS - 1);
+  const ends = Array.from(
+    { length: last.length - from },
+    (_, at) => last.wallAt(from + at) + last.valueAt(from + at) - 1e-6,
+  );
+  const stepSec = ends.slice(1).map((endSec, at) => endSec - ends[at]!);
+  const sums = parts.map(
+    ({ name, group }) => [name, sumPerStep(group.durations, ends.slice(0, -1), ends.at(-1)!)] as const,
+  );
+  return { steps: stepSec.map((_, at) => from + at + 2), stepSec, parts: new Map(sums) };
+}
+
+function sumPerStep(durations: Points, starts: number[], endSec: number): number[] {
+  const sums = starts.map(() => 0);
+  let step = 0;
+  for (let at = durations.indexOfWall(starts[0]!); at < durations.length && durations.wallAt(at) < endSec; at++) {
+    while (step + 1 < starts.length && durations.wallAt(at) >= starts[step + 1]!) step++;
+    sums[step]! += durations.valueAt(at) || 0;
+  }
+  return sums;
+}
+
+const PART_OF_ROLE = [
+  ['data_time', SPAN.dataLoading],
+  ['forward_time', SPAN.forward],
+  ['backward_time', SPAN.backward],
+] as const;
+
+/** For a job that logs the times of a step's parts as scalars. It covers the steps in `afterStep` to `lastStep`. */
+export function profileOfTags(
+  metrics: readonly Metric[],
+  { points, unitSec, metric }: Pick<StepTimes, 'points' | 'unitSec' | 'metric'>,
+  afterStep: number,
+  lastStep: number,
+): StepProfile | undefined {
+  const end = points.indexOfStep(lastStep + 0.5);
+  const first = Math.max(points.indexOfStep(afterStep + 0.5), end - PROFILED_STEPS);
+  const indexes = Array.from({ length: Math.max(0, end - first) }, (_, at) => first + at).filter((at) =>
+    Number.isFinite(points.valueAt(at)),
+  );
+  const steps = indexes.map((at) => points.stepAt(at));
+  const parts = new Map<string, number[]>();
+  for (const [role, name] of PART_OF_ROLE) {
+    const part = trainingMetric(metrics, role);
+    if (!part || steps.length === 0) continue;
+    const own = part.series.points;
+    // A part without a unit has the unit of the step time beside it.
+    const partUnitSec = part.unitSec ?? (metric ? (metric.unitSec === undefined ? unitSec : 1) : guessUnitSec(own));
+    const values = steps.map((step) => own.valueAt(Math.min(own.length - 1, own.indexOfStep(step))) * partUnitSec);
+    if (values.every(Number.isFinite)) parts.set(name, values);
+  }
+  return steps.length > 0 ? { steps, stepSec: indexes.map((at) => points.valueAt(at) * unitSec), parts } : undefined;
+}

@@ -1,0 +1,62 @@
+import type { SettingValue } from '../../model/sink.ts';
+import { isDate } from '../../store/arrivals.ts';
+import type { JobFacts, JobOutline } from '../job-facts.ts';
+import type { SpeedFacts } from '../speed/speed-analysis.ts';
+import { comparableRanks } from './rank-profiles.ts';
+import type { RankSpans } from './rank-spans.ts';
+import { recentSaves } from './saves.ts';
+import { stepSplitOf, wallSplitOf } from './splits.ts';
+import { PROFILED_STEPS, profileOfParts, profileOfSpans, profileOfTags, type StepProfile } from './step-profile.ts';
+
+type TimeFacts = Pick<JobFacts, 'stepProfile' | 'stepSplit' | 'wallSplit' | 'saves' | 'rankGroups'>;
+
+export function analyseTime(
+  outline: JobOutline,
+  speed: SpeedFacts,
+  ranks: RankSpans[],
+  settings: ReadonlyMap<string, SettingValue>,
+): TimeFacts {
+  const { job, metrics, spans, wallTimes, axis } = outline;
+  const afterStep = speed.pace?.isSteady ? speed.pace.steadyFromStep! - 1 : -Infinity;
+  const warmupSpans = spans ? warmupSpanCount(spans, afterStep) : 0;
+  const stepProfile = recentProfile(outline, warmupSpans, afterStep);
+  const { isDated, startSec, dataEndSec: endSec } = job.timeSpan;
+  const hasTimeline = isDated && wallTimes && wallTimes.points.length > 1 && isDate(wallTimes.points.wallAt(0));
+  const restarts = axis?.series.restarts ?? [];
+  return {
+    stepProfile,
+    stepSplit: stepProfile && stepSplitOf(stepProfile),
+    wallSplit: hasTimeline
+      ? wallSplitOf({ startSec, endSec, spans, wall: wallTimes, paces: speed.attemptPaces, restarts })
+      : undefined,
+    saves: spans && recentSaves(spans),
+    rankGroups: comparableRanks(ranks, metrics, settings, warmupSpans, afterStep),
+  };
+}
+
+/** How many of the current attempt's step spans are warmup. A profiler's few steps are never all left out. */
+function warmupSpanCount({ step, attemptStarts }: RankSpans, afterStep: number): number {
+  if (!step) return 0;
+  const { durations } = step;
+  const start = attemptStarts.at(-1) ?? 0;
+  const firstSteady = Number.isNaN(durations.stepAt(start))
+    ? Math.max(start, afterStep)
+    : durations.indexOfStep(afterStep + 1, start);
+  return firstSteady < durations.length ? firstSteady - start : 0;
+}
+
+function recentProfile(
+  { metrics, spans, stepTimes }: JobOutline,
+  warmupSpans: number,
+  afterStep: number,
+): StepProfile | undefined {
+  if (spans?.step && spans.parts.length > 0) {
+    const count = spans.step.durations.length;
+    return profileOfSpans(
+      spans,
+      Math.max((spans.attemptStarts.at(-1) ?? 0) + warmupSpans, count - PROFILED_STEPS),
+      count,
+    );
+  }
+  return (spans && profileOfParts(spans)) ?? (stepTimes && profileOfTags(metrics, stepTimes, afterStep, Infinity));
+}

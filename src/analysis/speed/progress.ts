@@ -1,0 +1,82 @@
+// How far along a job is, and how far it has to go.
+import { isProfile } from '../../conventions/loggers.ts';
+import { positiveSetting } from '../../conventions/settings.ts';
+import type { SettingValue } from '../../model/sink.ts';
+import type { Job } from '../jobs/job.ts';
+import { totalStepsOf } from '../jobs/settings.ts';
+import { intervalOf, lastStepOf, type Metric, trainingMetric } from '../metrics/metric.ts';
+import { largest } from '../numbers/robust.ts';
+import type { RankSpans } from '../spans/rank-spans.ts';
+
+export function currentStep(
+  job: Job,
+  axis: Metric | undefined,
+  metrics: readonly Metric[],
+  spans: RankSpans | undefined,
+): number | undefined {
+  const newestSec = job.recency;
+  // A count from a file that has gone quiet, such as a checkpoint's, may be ahead of a job that went back.
+  const counting = job.files.filter(
+    (file) => file.knownFacts.step !== undefined && (file.arrivals.newestSec >= newestSec - 60 || !axis),
+  );
+  const counted = counting.sort((a, b) => b.arrivals.newestSec - a.arrivals.newestSec)[0]?.knownFacts.step;
+  const durations =
+    axis && spans?.files.some(({ origin }) => isProfile(origin.format)) ? undefined : spans?.step?.durations;
+  const spanStep = durations && lastStepOf(durations);
+  // Megatron-LM leaves a NaN loss out, and goes on logging the rest.
+  const beside = trainingMetric(metrics, 'grad_norm');
+  const isOnAxis = beside?.files === axis?.files && beside?.series.restarts.length === axis?.series.restarts.length;
+  const logged = [axis, isOnAxis ? beside : undefined].map((metric) => metric && lastStepOf(metric.series.points));
+  const steps = [counted, ...logged, Number.isNaN(spanStep) ? (axis ? undefined : durations?.length) : spanStep];
+  const step = largest(steps.filter((each) => each !== undefined));
+  return Number.isFinite(step) ? step : undefined;
+}
+
+/** A total that the job has already passed is some other number, such as the length of an episode. */
+export function totalStepsIn(
+  job: Job,
+  step: number | undefined,
+  axis: Metric | undefined,
+  metrics: readonly Metric[],
+  settings: ReadonlyMap<string, SettingValue>,
+): number | undefined {
+  const total = totalStepsOf(job.allFiles) ?? totalFromEpochs(axis, metrics, positiveSetting(settings, 'epochs'));
+  const interval = (axis && intervalOf(axis.series.points)) ?? 1;
+  return total !== undefined && (step ?? 0) <= total + interval ? total : undefined;
+}
+
+function totalFromEpochs(
+  axis: Metric | undefined,
+  metrics: readonly Metric[],
+  epochs: number | undefined,
+): number | undefined {
+  if (!axis || epochs === undefined) return undefined;
+  const epoch = trainingMetric(metrics, 'epoch')?.series.points;
+  if (epoch) {
+    // The Hugging Face Trainer logs fractions of an epoch. Whole ones, or rounded ones early on, are too coarse.
+    const last = epoch.length - 1;
+    const isFine = epoch
+      .values(Math.max(0, last - 20), last + 1)
+      .some((value) => Math.abs(value * 100 - Math.round(value * 100)) > 1e-3);
+    const isFractional =
+      isFine ||
+      (epoch.valueAt(last) >= 1 && epoch.values(Math.max(0, last - 20), last + 1).some((value) => value % 1 !== 0));
+    return isFractional ? Math.round((epoch.stepAt(last) / epoch.valueAt(last)) * epochs) : undefined;
+  }
+  // A log that validates at every one of its steps counts epochs.
+  const { points } = axis.series;
+  const validatesEachStep = metrics.some(
+    ({ isEvaluation, series }) => isEvaluation && series.points.length >= points.length - 1,
+  );
+  return points.length > 2 && intervalOf(points) === 1 && validatesEachStep ? epochs : undefined;
+}
+
+/** Steps that count from 0 end one short of the total. */
+export function stepsLeft(step: number, totalSteps: number, axis: Metric | undefined): number {
+  const points = axis?.series.points;
+  const interval = (points && intervalOf(points)) ?? 1;
+  const countsFromZero = points?.length
+    ? step === lastStepOf(points) && (interval === 1 ? points.stepAt(0) === 0 : (step + 1) % interval === 0)
+    : false;
+  return Math.max(0, totalSteps - step - (countsFromZero ? 1 : 0));
+}

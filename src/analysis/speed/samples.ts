@@ -1,0 +1,40 @@
+import type { StepTimes } from './step-times.ts';
+
+/** One measurement of speed. */
+export interface Sample {
+  /** The last step it covers. */
+  step: number;
+  steps: number;
+  /** When it was logged, or NaN. */
+  wallSec: number;
+  /** Per step. */
+  sec: number;
+}
+
+/** Those that are usable among the points `from` to `to` of the attempt that starts at `attemptStart`. */
+export function readSamples(
+  { points, unitSec, origin }: StepTimes,
+  attemptStart: number,
+  from: number,
+  to: number,
+): (Sample & { index: number })[] {
+  const samples: (Sample & { index: number })[] = [];
+  const stepAt = (index: number): number => (Number.isNaN(points.stepAt(index)) ? index + 1 : points.stepAt(index));
+  for (let index = from; index < to; index++) {
+    const sec = points.valueAt(index) * unitSec;
+    if (!(sec > 0 && Number.isFinite(sec))) continue;
+    const step = stepAt(index);
+    const nextGap = index + 1 < points.length ? stepAt(index + 1) - step : 1;
+    const gap = index > attemptStart ? step - stepAt(index - 1) : Math.min(nextGap, step + 1);
+    const steps = origin === 'spans' ? 1 : Math.max(1, index === attemptStart && step === 1 ? 1 : gap);
+    samples.push({ index, step, steps, wallSec: points.wallAt(index), sec });
+  }
+  return samples;
+}
+
+export const logsOf = (samples: readonly Sample[]): number[] => samples.map(({ sec }) => Math.log(sec));
+
+export const stepsIn = (samples: readonly Sample[]): number => samples.reduce((total, { steps }) => total + steps, 0);
+
+export const secondsIn = (samples: readonly Sample[]): number =>
+  samples.reduce((total, { sec, steps }) => total + sec * steps, 0);

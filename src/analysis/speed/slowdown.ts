@@ -1,0 +1,69 @@
+import { median, noiseOf } from '../numbers/robust.ts';
+import type { Pace } from './pace.ts';
+import { onsetAbove } from './regime.ts';
+import { logsOf, type Sample, secondsIn, stepsIn } from './samples.ts';
+
+const COMPARED_SAMPLES = 100;
+
+/** How the pace now compares with the attempt's first steady pace. */
+export interface PaceChange {
+  beforeSec: number;
+  nowSec: number;
+  /** Of the time per sample where the batch has changed, else of the time per step. */
+  ratio: number;
+  /** How many standard errors the change is. */
+  sigmas: number;
+  firstStep: number;
+  stepsBefore: number;
+  samplesBefore: number;
+  stepsSince: number;
+  samplesSince: number;
+  secSince: number;
+}
+
+/** Undefined unless the job has become slower. `workAt` gives the data in a step, if that is known to vary. */
+export function paceChange(pace: Pace, workAt?: (step: number) => number): PaceChange | undefined {
+  const { stretches, current } = pace;
+  const medianSec = (samples: Sample[]): number => median(samples.map(({ sec }) => sec));
+  const now = current.slice(-COMPARED_SAMPLES);
+  const nowSec = medianSec(now);
+  const first = stretches.length > 0 ? pace.samplesIn(stretches[0]!) : [];
+  const early = first.filter(({ step }) => step < now[0]!.step).slice(0, COMPARED_SAMPLES / 2);
+  if (!(nowSec > medianSec(early))) return undefined;
+
+  const threshold = Math.sqrt(nowSec * medianSec(early));
+  const lastFast = Math.max(
+    0,
+    stretches.findLastIndex((stretch) => stretch.medianSec <= threshold),
+  );
+  const around = stretches
+    .slice(lastFast, lastFast + 2)
+    .flatMap((stretch, at) => (lastFast + at === 0 ? first : pace.samplesIn(stretch)));
+  const onsetAt = onsetAbove(
+    around.map(({ sec }) => sec),
+    threshold,
+  );
+  const onset = around[onsetAt];
+  const before = early.filter(({ step }) => step < (onset?.step ?? 0));
+  if (!onset || before.length === 0) return undefined;
+
+  const since = around.slice(onsetAt);
+  const later = stretches.slice(lastFast + 2);
+  const work = (samples: Sample[]): number => (workAt ? median(samples.map(({ step }) => workAt(step))) : 1);
+  const ratio = (nowSec / medianSec(before)) * Math.min(1, work(before) / work(now));
+  // A median's standard error is a quarter more than a mean's.
+  const standardError =
+    1.25 * Math.max(noiseOf(logsOf(first)), noiseOf(logsOf(now))) * Math.sqrt(1 / before.length + 1 / now.length);
+  return {
+    beforeSec: medianSec(before),
+    nowSec,
+    ratio,
+    sigmas: Math.log(ratio) / standardError,
+    firstStep: onset.step - onset.steps + 1,
+    stepsBefore: stepsIn(before),
+    samplesBefore: before.length,
+    stepsSince: later.reduce((total, { steps }) => total + steps, stepsIn(since)),
+    samplesSince: later.reduce((total, { firstIndex, endIndex }) => total + endIndex - firstIndex, since.length),
+    secSince: later.reduce((total, { totalSec }) => total + totalSec, secondsIn(since)),
+  };
+}

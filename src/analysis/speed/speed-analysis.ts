@@ -1,0 +1,85 @@
+import type { JobOptions } from '../../model/job-options.ts';
+import type { JobFacts, JobOutline } from '../job-facts.ts';
+import { intervalOf } from '../metrics/metric.ts';
+import { secPerStepAhead } from './eta.ts';
+import { Evaluations } from './evaluations.ts';
+import { type Pace, type PaceContext, PaceTracker } from './pace.ts';
+import { paceChange } from './slowdown.ts';
+import type { StepTimes } from './step-times.ts';
+import { varyingBatch } from './work.ts';
+
+export interface SpeedFacts
+  extends Pick<JobFacts, 'pace' | 'wallPace' | 'paceChange' | 'secPerStepAhead' | 'batchVaries'> {
+  /** By the wall clock, oldest first. */
+  attemptPaces: Pace[];
+}
+
+/** The paces of one series of step times, an attempt at a time. */
+class Attempts {
+  private readonly trackers = new Map<number, PaceTracker>();
+  private ended = new Map<string, Pace | undefined>();
+
+  /** Oldest first. The last is the current attempt's, which is missing until it has logged a step. */
+  measure(times: StepTimes, context: PaceContext): (Pace | undefined)[] {
+    const starts = [0, ...times.attemptStarts];
+    const known = this.ended;
+    this.ended = new Map();
+    return starts.map((start, at) => {
+      const end = starts[at + 1];
+      const tracker = this.trackers.get(start) ?? new PaceTracker();
+      this.trackers.set(start, tracker);
+      if (end === undefined) return tracker.measure(times, start, times.points.length, context);
+      const key = `${times.origin} ${start} ${end} ${end > start && times.points.valueAt(end - 1)}`;
+      this.ended.set(
+        key,
+        known.has(key) ? known.get(key) : tracker.measure(times, start, end, { ...context, startStep: undefined }),
+      );
+      return this.ended.get(key);
+    });
+  }
+}
+
+export class SpeedAnalysis {
+  private readonly best = new Attempts();
+  private readonly wall = new Attempts();
+
+  constructor(private readonly options: JobOptions) {}
+
+  update(outline: JobOutline): SpeedFacts {
+    const { metrics, stepTimes, wallTimes } = outline;
+    const workAt = varyingBatch(metrics);
+    const context = {
+      evaluations: new Evaluations(metrics),
+      warmupSteps: this.options.warmupSteps,
+      startStep: startStepOf(outline),
+      workAt,
+    };
+    const paces = stepTimes ? this.best.measure(stepTimes, context) : [];
+    const wallPaces = wallTimes === stepTimes ? paces : wallTimes ? this.wall.measure(wallTimes, context) : [];
+    const pace = paces.at(-1);
+    // While a resumed job warms up, the attempt before it is the better guide to the rest.
+    const guide = (list: (Pace | undefined)[]): Pace | undefined =>
+      list.findLast((each) => each?.isSteady) ?? list.at(-1);
+    const guidePace = guide(paces);
+    return {
+      pace,
+      wallPace: wallPaces.at(-1),
+      paceChange: pace?.isSteady ? paceChange(pace, workAt) : undefined,
+      secPerStepAhead: guidePace && secPerStepAhead(guidePace, guide(wallPaces)),
+      batchVaries: workAt !== undefined,
+      attemptPaces: wallPaces.filter((each) => each !== undefined),
+    };
+  }
+}
+
+/** The step before the current attempt's first. */
+function startStepOf({ axis, stepTimes }: JobOutline): number | undefined {
+  if (!axis || stepTimes?.origin === 'spans' || stepTimes?.origin === 'totals') return undefined;
+  const { points, restarts } = axis.series;
+  const first = restarts.at(-1)?.index ?? 0;
+  if (first >= points.length) return undefined;
+  const [step, interval] = [points.stepAt(first), intervalOf(points) ?? 1];
+  // Megatron-LM and torchtitan log an attempt's very first step, and every Nth from then on.
+  const isOnTheBeat = first + 1 >= points.length || points.stepAt(first + 1) - step === interval;
+  return step - (isOnTheBeat ? Math.min(interval, step + 1) : 1);
+}

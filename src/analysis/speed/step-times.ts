@@ -1,0 +1,101 @@
+// How long steps take, from the best evidence a job gives: a logged tag, step spans, or wall times.
+import { isProfile } from '../../conventions/loggers.ts';
+import type { StepTimeOrigin } from '../../model/verdict.ts';
+import type { Points } from '../../store/points.ts';
+import { type Metric, trainingMetric } from '../metrics/metric.ts';
+import { median } from '../numbers/robust.ts';
+import type { RankSpans } from '../spans/rank-spans.ts';
+import { Increments, type Stepped } from './increments.ts';
+
+/** Step spans that stopped this long before the metrics did were only a sample. */
+const SPAN_LAG_SEC = 180;
+
+/** What step times are listed as, when no tag holds them. */
+export const STEP_TIME_LABEL = 'step time';
+
+export interface StepTimes {
+  origin: StepTimeOrigin;
+  /** A value times `unitSec` is the seconds a step took, or the mean of the steps since the point before. */
+  points: Points;
+  unitSec: number;
+  /** Where each attempt after the first begins. */
+  attemptStarts: readonly number[];
+  /** The tag it is read from, when that is a step time itself. */
+  metric?: Metric;
+}
+
+export class StepTimeFinder {
+  private readonly increments = new WeakMap<Points, Increments>();
+
+  /** `best` is the truest measure of a step. `wall` includes all that happens between steps. */
+  find(
+    metrics: readonly Metric[],
+    axis: Metric | undefined,
+    spans: RankSpans | undefined,
+  ): { best?: StepTimes; wall?: StepTimes } {
+    const trainingAxis = axis?.isEvaluation ? undefined : axis;
+    const step = spans?.step && coversTheJob(spans, trainingAxis) ? spans.step : undefined;
+    const stepped = step && { points: step.durations, restarts: spans!.attemptStarts.map((index) => ({ index })) };
+    const hasOwnClock = stepped && !spans!.files.some(({ origin }) => isProfile(origin.format));
+    const wall = this.differences(hasOwnClock ? stepped : trainingAxis?.series, 'wall time');
+    const measured: StepTimes | undefined =
+      stepped && !(wall && spans!.hasPartsOutsideStep)
+        ? { origin: 'spans', points: stepped.points, unitSec: 1, attemptStarts: spans!.attemptStarts }
+        : undefined;
+    const total = trainingMetric(metrics, 'total_step_time');
+    const totals = total && this.differences(total.series, 'value', stepBeforeFirst(total, metrics));
+    // A progress bar's rate is smoothed and rounded, so anything else is better.
+    const logged = trainingMetric(metrics, 'step_time');
+    const isFromBar = logged?.series.tag.startsWith('progress_bar/') && axis?.format !== 'console';
+    const tagged = logged && fromTag(logged, trainingAxis);
+    return { best: (isFromBar ? undefined : tagged) ?? measured ?? totals ?? wall ?? tagged, wall };
+  }
+
+  private differences(series: Stepped | undefined, of: Increments['of'], stepAtZero?: number): StepTimes | undefined {
+    if (!series?.points.length || (of === 'wall time' && Number.isNaN(series.points.wallAt(0)))) return undefined;
+    const known = this.increments.get(series.points);
+    const increments = known?.of === of ? known : new Increments(series, of, stepAtZero);
+    increments.series = series;
+    this.increments.set(series.points, increments);
+    const { points, attemptStarts } = increments;
+    return points.length > 0
+      ? { origin: of === 'value' ? 'totals' : 'wall', points, unitSec: 1, attemptStarts }
+      : undefined;
+  }
+}
+
+function coversTheJob({ files, step }: RankSpans, axis: Metric | undefined): boolean {
+  const points = axis?.series.points;
+  if (!points || points.length < 2) return true;
+  if (files.every(({ origin }) => isProfile(origin.format))) return Number.isNaN(points.wallAt(0));
+  const { durations } = step!;
+  const last = durations.length - 1;
+  return !(points.wallAt(points.length - 1) > durations.wallAt(last) + 2 * durations.valueAt(last) + SPAN_LAG_SEC);
+}
+
+function fromTag(metric: Metric, axis: Metric | undefined): StepTimes {
+  const { points, restarts } = metric.series;
+  const attemptStarts = restarts.map(({ index }) => index);
+  // Megatron-LM logs no time for an attempt's first step, so the loss shows a restart first.
+  const restart = axis?.format === metric.format ? axis.series.restarts.at(-1) : undefined;
+  if (restart && restart.wallSec > points.wallAt(points.length - 1)) attemptStarts.push(points.length);
+  return { origin: 'logged', points, unitSec: metric.unitSec ?? guessUnitSec(points), attemptStarts, metric };
+}
+
+/** nv-one-logger logs how many iterations its total covers. */
+function stepBeforeFirst(total: Metric, metrics: readonly Metric[]): number | undefined {
+  const countTag = total.series.tag.replace('total_iteration_time_sec', 'num_iterations');
+  const counts = metrics.find(({ series }) => series.tag === countTag)?.series.points;
+  return counts?.length ? counts.stepAt(0) - counts.valueAt(0) : undefined;
+}
+
+/** A name without a unit means seconds, unless the wall clock shows the values to be milliseconds. */
+export function guessUnitSec(points: Points): number {
+  const ratios: number[] = [];
+  for (let at = Math.max(1, points.length - 15); at < points.length; at++) {
+    const wallSec = (points.wallAt(at) - points.wallAt(at - 1)) / (points.stepAt(at) - points.stepAt(at - 1));
+    if (wallSec > 0) ratios.push(points.valueAt(at) / wallSec);
+  }
+  const ratio = median(ratios.filter(Number.isFinite));
+  return ratio > 300 && ratio < 1200 ? 1e-3 : 1;
+}

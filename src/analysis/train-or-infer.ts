@@ -1,0 +1,30 @@
+import { posix } from 'node:path';
+import { refine } from '../conventions/frameworks.ts';
+import { isInferPath, isInferWord } from '../conventions/phase.ts';
+import { meaningOf } from '../conventions/tags.ts';
+import { namesEvaluation } from '../conventions/words.ts';
+import type { Run } from '../store/run.ts';
+import type { Series } from '../store/series.ts';
+import type { SpanGroup } from '../store/span-group.ts';
+import { splitOf } from './metrics/labels.ts';
+
+type TrainOrInfer = 'train' | 'infer';
+
+/** By each one's name, the names above it, its folder, and what its trace says of itself. */
+export function trainOrInfer(run: Run): {
+  ofSeries(series: Series): TrainOrInfer;
+  ofSpan(span: SpanGroup): TrainOrInfer;
+} {
+  const tags = new Set(run.series.map(({ tag }) => tag));
+  const inferTrees = new Set(
+    run.files.filter((file) => isInferWord(file.knownSettings.get('phase'))).map((file) => file.spanTree),
+  );
+  return {
+    ofSeries(series) {
+      const { isEvaluation } = refine(series.tag, meaningOf(series.tag), tags);
+      return isEvaluation || namesEvaluation(splitOf(posix.basename(run.name), series)) ? 'infer' : 'train';
+    },
+    ofSpan: ({ path, nodes }) =>
+      isInferPath(path) || nodes.every(({ tree }) => inferTrees.has(tree)) ? 'infer' : 'train',
+  };
+}

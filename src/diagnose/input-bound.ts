@@ -1,0 +1,27 @@
+import { largest, mean, sum } from '../analysis/numbers/robust.ts';
+import { formatDuration, formatPercent } from '../model/quantities.ts';
+import { SPAN } from '../model/span-names.ts';
+import type { Rule } from './rule.ts';
+
+const LEAST_SHARE = 0.2;
+/** In a step of a millisecond, any loader takes a large share and there is nothing to win. */
+const LEAST_WAIT_SEC = 0.002;
+const FEWEST_STEPS = 10;
+
+export const inputBound: Rule = {
+  code: 'input_bound',
+  judge({ stepProfile, stepSplit, pace }) {
+    const waits = stepProfile?.parts.get(SPAN.dataLoading);
+    if (!stepProfile || !waits || !stepSplit) return 'the wait for data is not timed';
+    if (waits.length < FEWEST_STEPS || pace?.isSteady === false)
+      return `it takes ${FEWEST_STEPS} timed steps after the warmup`;
+    // Without its longest wait, which may be the loader starting an epoch.
+    const longestSec = largest(waits);
+    const usualShare = (sum(waits) - longestSec) / (sum(stepProfile.stepSec) - longestSec);
+    if (usualShare < LEAST_SHARE || mean(waits) < LEAST_WAIT_SEC) return [];
+    const firstSlow = waits.findIndex((wait, at) => wait >= LEAST_SHARE * stepProfile.stepSec[at]!);
+    const step = firstSlow === 0 ? (pace?.steadyFromStep ?? stepProfile.steps[0]) : stepProfile.steps[firstSlow];
+    const evidence = `input-bound: ${SPAN.dataLoading} takes ${formatPercent(stepSplit[SPAN.dataLoading]!)} of a step (${formatDuration(mean(waits))})`;
+    return [{ severity: 'warning', step, evidence, action: 'Try more loader workers, or faster storage.' }];
+  },
+};

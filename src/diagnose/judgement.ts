@@ -1,0 +1,41 @@
+// Whether a job passes `check`. People kill jobs on a failure, so it always means "measured, and bad".
+import type { JobFacts } from '../analysis/job-facts.ts';
+import { formatCount, plural } from '../model/quantities.ts';
+import type { Judgement, ThresholdName } from '../model/thresholds.ts';
+import type { Verdict } from '../model/verdict.ts';
+import { judgeThreshold } from './thresholds.ts';
+
+export interface Demands {
+  steadySteps?: number;
+  limits: ReadonlyMap<ThresholdName, number>;
+}
+
+/** `isFinal` is false while waiting could still bring the steps that were asked for. */
+export function judge(
+  verdict: Verdict,
+  facts: JobFacts | undefined,
+  { steadySteps, limits }: Demands,
+): Judgement & { isFinal: boolean } {
+  const shortfall = shortfallOf(verdict, steadySteps);
+  const thresholds = [...limits].map(([name, limit]) => {
+    const result = judgeThreshold(name, limit, facts);
+    return shortfall && result.isMet !== undefined
+      ? { ...result, isMet: undefined, message: `${result.message}, so far` }
+      : result;
+  });
+  const isCritical = verdict.findings.some(({ severity }) => severity === 'critical');
+  if (isCritical || thresholds.some(({ isMet }) => isMet === false)) return { isOk: false, thresholds, isFinal: true };
+  if (shortfall) return { thresholds, reason: shortfall, isFinal: verdict.state === 'finished' };
+  const unmeasured = thresholds.find(({ isMet }) => isMet === undefined);
+  return unmeasured
+    ? { thresholds, reason: unmeasured.message, isFinal: true }
+    : { isOk: true, thresholds, isFinal: true };
+}
+
+function shortfallOf({ state, speed }: Verdict, wanted: number | undefined): string | undefined {
+  if (state === 'waiting') return 'there is no data yet';
+  if (wanted === undefined || (speed?.steadySteps ?? 0) >= wanted) return undefined;
+  return speed
+    ? `${plural(speed.steadySteps, 'steady step')} of the ${formatCount(wanted)} asked for`
+    : 'the logs give no step time yet';
+}

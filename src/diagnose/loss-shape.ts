@@ -1,0 +1,13 @@
+import type { LossHistory } from '../analysis/health/loss-history.ts';
+import type { JobFacts } from '../analysis/job-facts.ts';
+
+const FEWEST_POINTS = 12;
+
+/** The loss whose shape can be judged, or why there is none. */
+export function judgeableLoss({ loss, hasMovingTarget }: JobFacts): { label: string; history: LossHistory } | string {
+  if (!loss) return 'no training loss is logged';
+  if (hasMovingTarget) return 'the loss of reinforcement learning or of a GAN jumps and rises by design';
+  if (!loss.history.isPositive) return 'the loss goes below zero, so ratios say nothing about it';
+  if (loss.history.count < FEWEST_POINTS) return `it takes ${FEWEST_POINTS} points of the loss`;
+  return { label: loss.metric.label, history: loss.history };
+}

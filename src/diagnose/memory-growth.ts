@@ -1,0 +1,38 @@
+import type { MemoryTrend } from '../analysis/health/memory.ts';
+import { formatBytes, formatCount, formatNumber } from '../model/quantities.ts';
+import type { Rule } from './rule.ts';
+
+const FEWEST_STEPS = 50;
+const LEAST_GROWTH = 0.05;
+const LEAST_GROWTH_BYTES = 100e6;
+/** An allocator's cache grows too, but ever more slowly and in a few large steps. */
+const LEAST_LATE_SHARE = 0.6;
+const LEAST_PART_SHARE = 0.25;
+
+export const memoryGrowth: Rule = {
+  code: 'memory_growth',
+  judge({ memoryTrends, batchVaries, metrics }) {
+    if (!metrics.some(({ role }) => role === 'memory')) return 'no memory use is logged';
+    if (batchVaries) return 'the batch size ramps up, and memory with it';
+    const trends = memoryTrends.filter(({ firstStep, lastStep }) => lastStep - firstStep >= FEWEST_STEPS);
+    if (trends.length === 0) return `it takes ${FEWEST_STEPS} steps after the warmup`;
+    const leak = trends.find(isLeak);
+    if (!leak) return [];
+    const { label, unitBytes, floors, firstStep, lastStep, onsetStep } = leak;
+    const amount = (value: number): string =>
+      unitBytes === undefined ? formatNumber(value) : formatBytes(value * unitBytes);
+    const perStep = (floors.at(-1)! - floors[0]!) / ((lastStep - firstStep) * (1 - 1 / floors.length));
+    const evidence = `${label} has grown steadily since step ${formatCount(onsetStep)}, by ${amount(100 * perStep)} every 100 steps, to ${amount(floors.at(-1)!)}`;
+    const action = 'Look for tensors kept across steps, such as a loss summed without .item().';
+    return [{ severity: 'warning', step: onsetStep, evidence, action, metric: label }];
+  },
+};
+
+function isLeak({ floors, unitBytes }: MemoryTrend): boolean {
+  const growth = floors.at(-1)! - floors[0]!;
+  if (!(growth >= LEAST_GROWTH * floors[0]!) || growth * (unitBytes ?? Infinity) < LEAST_GROWTH_BYTES) return false;
+  const rises = floors.slice(1).map((floor, at) => floor - floors[at]!);
+  const meanRise = growth / rises.length;
+  const isSteady = rises.every((rise) => rise >= LEAST_PART_SHARE * meanRise);
+  return growth > 0 && isSteady && rises.at(-1)! + rises.at(-2)! >= LEAST_LATE_SHARE * (rises[0]! + rises[1]!);
+}

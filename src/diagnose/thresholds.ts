@@ -1,0 +1,94 @@
+import type { JobFacts } from '../analysis/job-facts.ts';
+import { median } from '../analysis/numbers/robust.ts';
+import { formatBytes, formatDuration, formatNumber, formatPercent } from '../model/quantities.ts';
+import type { ThresholdName, ThresholdResult } from '../model/thresholds.ts';
+
+const LOSS_POINTS = 5;
+const NO_STEP_TIME = 'the logs give no step time';
+
+interface Measure {
+  title: string;
+  read(facts: JobFacts): number | undefined;
+  format(value: number): string;
+  isSpeed: boolean;
+  /** What to say when the logs do not give it. */
+  lack: string;
+}
+
+const speed = (title: string, read: Measure['read'], lack: string, format = formatNumber): Measure => ({
+  title,
+  read,
+  format,
+  isSpeed: true,
+  lack,
+});
+
+const MEASURES: Record<ThresholdName, Measure> = {
+  max_step_time: speed('step time', ({ pace }) => pace?.stepTimeSec.mean, NO_STEP_TIME, formatDuration),
+  min_steps_per_sec: speed('steps/s', ({ pace }) => pace && 1 / pace.stepTimeSec.mean, NO_STEP_TIME),
+  min_samples_per_sec: speed(
+    'samples/s of the job',
+    ({ throughput }) => throughput.samplesPerSec.job,
+    'give --batch-size',
+  ),
+  min_tokens_per_sec: speed(
+    'tokens/s of the job',
+    ({ throughput }) => throughput.tokensPerSec.job,
+    'give --batch-size and --seq-len, or --gpus',
+  ),
+  min_tokens_per_sec_per_gpu: speed(
+    'tokens/s per GPU',
+    ({ throughput }) => throughput.tokensPerSec.perGpu,
+    'give --gpus, --batch-size and --seq-len',
+  ),
+  min_tflops_per_gpu: speed(
+    'TFLOP/s per GPU',
+    ({ throughput }) => throughput.tflopsPerGpu,
+    'give --tflops-tag or --flops-per-token',
+  ),
+  min_mfu: speed('MFU', ({ throughput }) => throughput.mfu, 'it takes TFLOP/s and --peak-tflops', formatPercent),
+  max_loss: {
+    title: 'loss',
+    read: lossNow,
+    format: formatNumber,
+    isSpeed: false,
+    lack: 'no finite training loss is logged; see --loss-tag',
+  },
+  max_memory: {
+    title: 'memory',
+    read: (facts) => facts.peakMemoryBytes,
+    format: formatBytes,
+    isSpeed: false,
+    lack: 'no memory use with a known unit is logged',
+  },
+};
+
+export function judgeThreshold(name: ThresholdName, limit: number, facts: JobFacts | undefined): ThresholdResult {
+  const { title, read, format, isSpeed, lack } = MEASURES[name];
+  const value = facts && read(facts);
+  const obstacle = !facts
+    ? 'there is no data yet'
+    : value === undefined
+      ? lack
+      : isSpeed && facts.pace?.isSteady === false && 'the speed has not settled';
+  if (obstacle || value === undefined) return { name, limit, message: `${title} cannot be measured: ${obstacle}` };
+  const isCeiling = name.startsWith('max');
+  const isMet = isCeiling ? value <= limit : value >= limit;
+  const relation = isCeiling ? (isMet ? 'within' : 'above') : isMet ? 'at or above' : 'below';
+  return {
+    name,
+    limit,
+    value,
+    isMet,
+    message: `${title} is ${format(value)}, ${relation} the limit of ${format(limit)}`,
+  };
+}
+
+/** The lower of the last value and the median of the last few, so that neither one hard batch nor lag fails a job. */
+function lossNow({ loss }: JobFacts): number | undefined {
+  const points = loss?.metric.series.points;
+  const recent = points
+    ? [...points.values(Math.max(0, points.length - LOSS_POINTS), points.length)].filter(Number.isFinite)
+    : [];
+  return recent.length > 0 ? Math.min(recent.at(-1)!, median(recent)) : undefined;
+}

@@ -1,0 +1,84 @@
+import { livenessOf, type Surroundings } from '../analysis/health/state.ts';
+import type { JobFacts } from '../analysis/job-facts.ts';
+import type { Abstention, Finding, Severity, Speed, Verdict } from '../model/verdict.ts';
+import { checkpointOverhead } from './checkpoint-overhead.ts';
+import { crashed } from './crashed.ts';
+import { diverging } from './diverging.ts';
+import { inputBound } from './input-bound.ts';
+import { lossSpike } from './loss-spike.ts';
+import { memoryGrowth } from './memory-growth.ts';
+import { nonFinite } from './non-finite.ts';
+import type { Rule } from './rule.ts';
+import { slowdown } from './slowdown.ts';
+import { stalled } from './stalled.ts';
+import { straggler } from './straggler.ts';
+
+/** Among findings of one severity, causes come before their effects. */
+const RULES: readonly Rule[] = [
+  nonFinite,
+  crashed,
+  stalled,
+  diverging,
+  straggler,
+  inputBound,
+  slowdown,
+  memoryGrowth,
+  checkpointOverhead,
+  lossSpike,
+];
+
+const GRAVEST_FIRST: readonly Severity[] = ['critical', 'warning', 'info'];
+
+export const WAITING: Verdict = {
+  state: 'waiting',
+  isQuiet: false,
+  restarts: 0,
+  throughput: { samplesPerSec: {}, tokensPerSec: {} },
+  findings: [],
+  abstentions: RULES.map(({ code }) => ({ code, reason: 'there is no data yet' })),
+};
+
+export function verdictOn(facts: JobFacts, nowSec: number, surroundings: Surroundings): Verdict {
+  const liveness = livenessOf(facts, nowSec, surroundings);
+  const findings: Finding[] = [];
+  const abstentions: Abstention[] = [];
+  for (const { code, judge } of RULES) {
+    const result = judge(facts, liveness);
+    if (typeof result === 'string') abstentions.push({ code, reason: result });
+    else findings.push(...result.map((found) => ({ code, ...found })));
+  }
+  const { state, isQuiet, silentSec } = liveness;
+  const { step, totalSteps, stepsLeft, secPerStepAhead, throughput, peakMemoryBytes, stepSplit, wallSplit } = facts;
+  const aheadSec = stepsLeft === undefined || secPerStepAhead === undefined ? undefined : stepsLeft * secPerStepAhead;
+  const lossPoints = facts.loss?.metric.series.points;
+  return {
+    state,
+    isQuiet,
+    step,
+    totalSteps,
+    etaSec: state === 'finished' ? 0 : state === 'running' ? aheadSec : undefined,
+    dataAgeSec: silentSec,
+    restarts: facts.restarts.length,
+    speed: facts.pace && speedOf(facts.pace),
+    throughput,
+    loss: lossPoints?.valueAt(lossPoints.length - 1),
+    peakMemoryBytes,
+    stepSplit,
+    wallSplit,
+    findings: findings.sort((a, b) => GRAVEST_FIRST.indexOf(a.severity) - GRAVEST_FIRST.indexOf(b.severity)),
+    abstentions,
+  };
+}
+
+/** Only what may leave the engine. */
+function speedOf({
+  isSteady,
+  steadyFromStep,
+  steadySteps,
+  stepTimeSec,
+  stepsPerSample,
+  includesValidation,
+  origin,
+}: Speed): Speed {
+  return { isSteady, steadyFromStep, steadySteps, stepTimeSec, stepsPerSample, includesValidation, origin };
+}

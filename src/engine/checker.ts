@@ -1,0 +1,34 @@
+// Judges the most recently active job, again and again if need be.
+import type { Job } from '../analysis/jobs/job.ts';
+import { type Demands, judge } from '../diagnose/judgement.ts';
+import { WAITING } from '../diagnose/verdict.ts';
+import type { JobOptions } from '../model/job-options.ts';
+import type { Checked } from '../report/check-document.ts';
+import { chooseJob } from './job-choice.ts';
+import { JobWatch } from './job-watch.ts';
+import type { Logs } from './logs.ts';
+
+export class Checker {
+  private current?: { job: Job; watch: JobWatch };
+
+  constructor(
+    private readonly logs: Logs,
+    private readonly options: JobOptions,
+    private readonly demands: Demands,
+    private readonly wantsRun: (name: string) => boolean = () => true,
+  ) {}
+
+  /** On what has been read so far. */
+  check(nowSec: number): Checked & { isFinal: boolean } {
+    const { logs, wantsRun } = this;
+    const wanted = logs.jobs.filter(
+      (job) => wantsRun(logs.jobName(job)) || job.runs.some(({ name }) => wantsRun(name)),
+    );
+    const job = chooseJob(wanted, this.current?.job, nowSec);
+    const watch = this.current && job?.home === this.current.job.home ? this.current.watch : new JobWatch(this.options);
+    this.current = job && { job, watch };
+    const verdict = job ? watch.verdict(job, nowSec) : WAITING;
+    const { isFinal, ...judgement } = judge(verdict, job && watch.facts(job), this.demands);
+    return { job: job && logs.jobName(job), verdict, judgement, problems: logs.problems, isFinal };
+  }
+}

@@ -1,0 +1,66 @@
+// The verdict in words, the same on the screen and from `check`. Lists are in order of importance.
+import { formatClock, formatCount, formatDuration, formatPercent, formatRate } from './quantities.ts';
+import type { Finding, Rate, Speed, Split, Throughput } from './verdict.ts';
+
+const SHORT_NAMES: Record<string, string> = {
+  data_loading: 'data',
+  model_forward: 'forward',
+  model_backward: 'backward',
+  optimizer_update: 'optimizer',
+  startup: 'start-up',
+};
+
+export const findingSentences = ({ evidence, action }: Finding): string => `${evidence.replace(/\.+$/, '')}. ${action}`;
+
+export const stepTimeWords = ({ stepTimeSec, isSteady }: Speed): string =>
+  `${isSteady ? '' : '≈'}${formatDuration(stepTimeSec.mean)}/step`;
+
+export function steadinessWords({ isSteady, steadyFromStep }: Speed): string {
+  return isSteady ? `steady since step ${formatCount(steadyFromStep!)}` : 'warming up';
+}
+
+export function speedCaveats({ stepsPerSample, includesValidation }: Speed): string[] {
+  return [
+    ...(stepsPerSample > 1 ? [`means over ${formatCount(stepsPerSample)} steps`] : []),
+    ...(includesValidation ? ['includes validation'] : []),
+  ];
+}
+
+/** The first says how fast in the unit that people in the field ask for. */
+export function rateWords(
+  { tokensPerSec, samplesPerSec, tflopsPerGpu, mfu }: Throughput,
+  speed: Speed | undefined,
+): string[] {
+  const scoped = ({ job, perGpu }: Rate, unit: string): (string | false)[] => [
+    job !== undefined && `${formatRate(job)} ${unit}/s (job)`,
+    perGpu !== undefined && perGpu !== job && `${formatRate(perGpu)} ${unit}/s per GPU`,
+  ];
+  const [tokens, samples] = [scoped(tokensPerSec, 'tokens'), scoped(samplesPerSec, 'samples')];
+  return [
+    tokens[0] || tokens[1],
+    mfu !== undefined && `MFU ${formatPercent(mfu)}`,
+    tflopsPerGpu !== undefined && `${formatRate(tflopsPerGpu)} TFLOP/s per GPU`,
+    samples[0] || samples[1],
+    speed !== undefined && `${formatRate(1 / speed.stepTimeSec.mean)} steps/s`,
+    tokens[0] && tokens[1],
+    samples[0] && samples[1],
+  ].filter((words) => typeof words === 'string');
+}
+
+/** The time left, and the local time at which it ends. */
+export function etaWords(etaSec: number, nowSec: number): [left: string, at: string] {
+  const [now, end] = [new Date(nowSec * 1000), new Date((nowSec + etaSec) * 1000)];
+  const time = end.toTimeString().slice(0, 5);
+  const day =
+    end.toDateString() === now.toDateString()
+      ? ''
+      : end.toDateString().slice(...(etaSec < 6 * 86_400 ? [0, 4] : [4, 11]));
+  return [`ETA ${formatClock(etaSec)}`, etaSec < 300 * 86_400 ? `done at ${day}${time}` : ''];
+}
+
+export function splitWords(split: Split): string[] {
+  const shares = Object.entries(split).filter(([, share]) => share >= 0.005);
+  return shares
+    .sort((a, b) => b[1] - a[1])
+    .map(([name, share]) => `${SHORT_NAMES[name] ?? name} ${formatPercent(share)}`);
+}

@@ -1,0 +1,91 @@
+// The answer to "how is it going", which serves the screen and scripts alike. What is unknown is missing.
+import type { MetricStats } from './stats.ts';
+
+export type JobState = 'waiting' | 'running' | 'stalled' | 'finished' | 'failed' | 'idle';
+
+export type Severity = 'info' | 'warning' | 'critical';
+
+export type FindingCode =
+  | 'non_finite'
+  | 'loss_spike'
+  | 'diverging'
+  | 'slowdown'
+  | 'stalled'
+  | 'crashed'
+  | 'memory_growth'
+  | 'input_bound'
+  | 'checkpoint_overhead'
+  | 'straggler';
+
+export interface Finding {
+  code: FindingCode;
+  severity: Severity;
+  /** The first step at which it shows. */
+  step?: number;
+  rank?: number;
+  /** What is wrong, with its evidence. */
+  evidence: string;
+  action: string;
+  /** The label of the metric that shows it. */
+  metric?: string;
+}
+
+/** A rule that lacks its data. */
+export interface Abstention {
+  code: FindingCode;
+  reason: string;
+}
+
+export type StepTimeOrigin = 'logged' | 'spans' | 'totals' | 'wall';
+
+export interface Speed {
+  /** Until it is, the figures are provisional. */
+  isSteady: boolean;
+  steadyFromStep?: number;
+  /** In the current attempt. */
+  steadySteps: number;
+  stepTimeSec: MetricStats;
+  /** Above 1, each figure behind `stepTimeSec` is a mean over this many steps, which hides single slow ones. */
+  stepsPerSample: number;
+  /** Set when every logged interval holds a validation pass that the log gives no way to take out. */
+  includesValidation: boolean;
+  origin: StepTimeOrigin;
+}
+
+export interface Rate {
+  job?: number;
+  perGpu?: number;
+}
+
+export interface Throughput {
+  samplesPerSec: Rate;
+  tokensPerSec: Rate;
+  tflopsPerGpu?: number;
+  /** From 0 to 1. */
+  mfu?: number;
+}
+
+/** Shares that add up to 1, by name. */
+export type Split = Record<string, number>;
+
+export interface Verdict {
+  state: JobState;
+  /** Running, but silent for longer than its pace alone explains. */
+  isQuiet: boolean;
+  step?: number;
+  totalSteps?: number;
+  etaSec?: number;
+  dataAgeSec?: number;
+  restarts: number;
+  speed?: Speed;
+  throughput: Throughput;
+  loss?: number;
+  peakMemoryBytes?: number;
+  /** Of a step, by standard span, and `unaccounted`. */
+  stepSplit?: Split;
+  /** Of the time since the job began. */
+  wallSplit?: Split;
+  /** The gravest first. */
+  findings: Finding[];
+  abstentions: Abstention[];
+}

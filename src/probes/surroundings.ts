@@ -1,0 +1,57 @@
+// What this host can say about a log: who is still writing it, and how late its file system may be.
+import { readFileSync, statfsSync, statSync } from 'node:fs';
+import { hostname, uptime } from 'node:os';
+
+const FUSE = 0x65735546;
+/** NFS, Lustre, GPFS, BeeGFS, Ceph, PanFS, CIFS, SMB2 and 9p. */
+const NETWORK = [
+  0x6969, 0x0bd00bd0, 0x47504653, 0x19830326, 0x00c36400, 0xaad7aaea, 0xff534d42, 0xfe534d42, 0x01021997,
+];
+/** A bucket mount uploads a file now and then, and caches what it lists. */
+const FUSE_DELAY_SEC = 600;
+/** NFS caches attributes for up to a minute. */
+const NETWORK_DELAY_SEC = 60;
+
+export function mountDelaySec(path: string): number {
+  const type = orUnknown(() => statfsSync(path.replace(/#[^/]*$/, '')).type >>> 0);
+  return type === FUSE ? FUSE_DELAY_SEC : NETWORK.includes(type ?? 0) ? NETWORK_DELAY_SEC : 0;
+}
+
+/** Linux counts a process's start in hundredths of a second. */
+const TICKS_PER_SEC = 100;
+const START_FIELD = 19;
+
+/**
+ * A process id alone proves nothing, since ids are reused and containers have their own. So the process must also be
+ * older than the file's last write, and belong to the file's owner. PyTorch's writer keeps no file open to go by.
+ */
+export function writerOf({
+  path,
+  host,
+  pid,
+}: {
+  path: string;
+  host?: string;
+  pid?: number;
+}): 'alive' | 'suspended' | undefined {
+  if (pid === undefined || host?.split('.')[0] !== hostname().split('.')[0]) return undefined;
+  return orUnknown(() => {
+    const stat = readFileSync(`/proc/${pid}/stat`, 'latin1');
+    const fields = stat.slice(stat.lastIndexOf(')') + 2).split(' ');
+    const startMs = Date.now() - 1000 * (uptime() - Number(fields[START_FIELD]) / TICKS_PER_SEC);
+    const [file, command] = [statSync(path), readFileSync(`/proc/${pid}/cmdline`, 'latin1')];
+    if (command === '' || startMs > file.mtimeMs + 1000 || statSync(`/proc/${pid}`).uid !== file.uid) return undefined;
+    if (fields[0] === 'T' || fields[0] === 't') return 'suspended';
+    // A notebook's kernel lives on after its training, and an init process is nobody's job.
+    return /ipykernel|ipython|systemd|\/init\b/.test(command) ? undefined : 'alive';
+  });
+}
+
+/** Another user's process, a system without /proc and a file that has gone all mean the same: we cannot tell. */
+function orUnknown<Result>(read: () => Result): Result | undefined {
+  try {
+    return read();
+  } catch {
+    return undefined;
+  }
+}

@@ -1,0 +1,62 @@
+// The document that `check --json` prints. Its names are a promise to scripts.
+import type { Problem } from '../model/problem.ts';
+import type { Judgement } from '../model/thresholds.ts';
+import type { Verdict } from '../model/verdict.ts';
+import { findingSentences } from '../model/verdict-words.ts';
+import { SCHEMA_VERSION, statsFields } from './json.ts';
+
+export interface Checked {
+  job?: string;
+  verdict: Verdict;
+  judgement: Judgement;
+  problems: Problem[];
+}
+
+export function checkDocument({ job, verdict, judgement, problems }: Checked): Record<string, unknown> {
+  const { speed, throughput } = verdict;
+  return {
+    schema_version: SCHEMA_VERSION,
+    job,
+    ok: judgement.isOk,
+    reason: judgement.reason,
+    state: verdict.state,
+    step: verdict.step,
+    total_steps: verdict.totalSteps,
+    eta_sec: verdict.etaSec,
+    data_age_sec: verdict.dataAgeSec,
+    restarts: verdict.restarts,
+    loss: verdict.loss,
+    peak_memory_bytes: verdict.peakMemoryBytes,
+    speed: {
+      steady: speed?.isSteady ?? false,
+      steady_from_step: speed?.steadyFromStep,
+      steady_steps: speed?.steadySteps,
+      step_time_sec: speed && statsFields(speed.stepTimeSec),
+      step_time_source: speed?.origin,
+      mean_over_steps: speed?.stepsPerSample,
+      includes_validation: speed?.includesValidation,
+      steps_per_sec: speed && 1 / speed.stepTimeSec.mean,
+      samples_per_sec: throughput.samplesPerSec.job,
+      samples_per_sec_per_gpu: throughput.samplesPerSec.perGpu,
+      tokens_per_sec: throughput.tokensPerSec.job,
+      tokens_per_sec_per_gpu: throughput.tokensPerSec.perGpu,
+      tflops_per_gpu: throughput.tflopsPerGpu,
+      mfu: throughput.mfu,
+    },
+    time_split: verdict.stepSplit,
+    wall_time_split: verdict.wallSplit,
+    findings: verdict.findings.map((finding) => {
+      const { code, severity, step, rank, action } = finding;
+      return { code, severity, step, rank, message: findingSentences(finding), action };
+    }),
+    thresholds: judgement.thresholds.map(({ name, limit, value, isMet, message }) => ({
+      name,
+      limit,
+      value,
+      met: isMet,
+      message,
+    })),
+    not_judged: verdict.abstentions,
+    problems: problems.map(({ file, offset, message }) => ({ file, offset, message })),
+  };
+}

@@ -1,0 +1,68 @@
+// `check` for people.
+import { formatBytes, formatClock, formatCount, formatDuration, formatNumber, plural } from '../model/quantities.ts';
+import { printable } from '../model/text.ts';
+import type { Judgement } from '../model/thresholds.ts';
+import type { Speed, Verdict } from '../model/verdict.ts';
+import {
+  etaWords,
+  findingSentences,
+  rateWords,
+  speedCaveats,
+  splitWords,
+  steadinessWords,
+  stepTimeWords,
+} from '../model/verdict-words.ts';
+import type { Checked } from './check-document.ts';
+
+type Row = [title: string, parts: (string | false | undefined)[]];
+
+const TITLE_WIDTH = 12;
+
+export function checkText({ job, verdict, judgement }: Checked, nowSec: number): string {
+  const { speed, throughput, loss, peakMemoryBytes, stepSplit, wallSplit } = verdict;
+  const rows: Row[] = [
+    ['job', [job]],
+    ['state', progressWords(verdict, nowSec)],
+    ['speed', speed ? speedWords(speed) : [verdict.state !== 'waiting' && 'unknown']],
+    ['rates', rateWords(throughput, speed)],
+    ['loss', [loss !== undefined && formatNumber(loss)]],
+    ['memory', [peakMemoryBytes !== undefined && `${formatBytes(peakMemoryBytes)} at its peak`]],
+    ['a step', splitWords(stepSplit ?? {})],
+    ['all time', splitWords(wallSplit ?? {})],
+    ...verdict.findings.map((finding): Row => [finding.severity, [`${finding.code}: ${findingSentences(finding)}`]]),
+    ...judgement.thresholds.map(
+      ({ isMet, message }): Row => [isMet === undefined ? 'unmeasured' : isMet ? 'met' : 'missed', [message]],
+    ),
+    ...(verdict.state === 'waiting' ? [] : verdict.abstentions).map(
+      ({ code, reason }): Row => ['not judged', [`${code}: ${reason}`]],
+    ),
+    ['verdict', [conclusion(verdict, judgement)]],
+  ];
+  const lines = rows
+    .map(([title, parts]) => [title, parts.filter(Boolean).join(', ')] as const)
+    .filter(([, text]) => text !== '');
+  return lines.map(([title, text]) => `${title.padEnd(TITLE_WIDTH)}${printable(text)}\n`).join('');
+}
+
+function progressWords({ state, step, totalSteps, etaSec, dataAgeSec, restarts }: Verdict, nowSec: number): Row[1] {
+  return [
+    state,
+    step !== undefined &&
+      `step ${formatCount(step)}${totalSteps === undefined ? '' : ` of ${formatCount(totalSteps)}`}`,
+    ...(state === 'running' && etaSec !== undefined ? etaWords(etaSec, nowSec) : []),
+    restarts > 0 && plural(restarts, 'restart'),
+    dataAgeSec !== undefined && `data ${formatClock(dataAgeSec)} old`,
+  ];
+}
+
+function speedWords(speed: Speed): Row[1] {
+  const { std, t99 } = speed.stepTimeSec;
+  const spread = speed.isSteady ? ` (std ${formatDuration(std)}, t99 ${formatDuration(t99)})` : ' (provisional)';
+  return [stepTimeWords(speed) + spread, steadinessWords(speed), ...speedCaveats(speed)];
+}
+
+function conclusion({ findings }: Verdict, { isOk, reason }: Judgement): string {
+  if (isOk === undefined) return `cannot judge: ${reason}`;
+  const warnings = findings.filter(({ severity }) => severity === 'warning').length;
+  return isOk ? `ok${warnings > 0 ? `, with ${plural(warnings, 'warning')}` : ''}` : 'FAILED';
+}

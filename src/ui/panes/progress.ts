@@ -1,0 +1,46 @@
+// How far along, how fast, and when it ends.
+import { formatCount, plural } from '../../model/quantities.ts';
+import type { JobView } from '../../model/snapshot.ts';
+import { etaWords, rateWords, speedCaveats, steadinessWords, stepTimeWords } from '../../model/verdict-words.ts';
+import { faint, plain, SEPARATOR, strong, warning } from '../text/style.ts';
+import { joinFitting, padStart, spread, widthOf } from '../text/width.ts';
+import { meter } from '../widgets/meter.ts';
+
+const WIDEST_BAR = 40;
+const NARROWEST_BAR = 6;
+/** Kept for the ETA whatever its length, so that the bar does not jitter. */
+const ETA_WIDTH = 32;
+
+/** Two lines where there is room and a total to draw a bar for, else one. */
+export function progressLines(job: JobView, width: number, hasRoom: boolean, nowSec: number): string[] {
+  const { step, verdict, ranks } = job;
+  const stepText = `step ${step === undefined ? '?' : strong(formatCount(step))}${verdict?.totalSteps ? `/${formatCount(verdict.totalSteps)}` : ''}`;
+  if (!verdict) return [stepText];
+  const { speed, throughput, etaSec, totalSteps, restarts, state } = verdict;
+  const [left, at] = etaSec === undefined || state !== 'running' ? [] : etaWords(etaSec, nowSec);
+  const eta = left && strong(speed?.isSteady ? left : left.replace('ETA ', 'ETA ≈'));
+
+  const [mainRate, ...otherRates] = rateWords(throughput, speed);
+  const stepTime = speed ? strong(stepTimeWords(speed)) : faint('speed unknown');
+  const steadiness = speed && (speed.isSteady ? plain : warning)(steadinessWords(speed));
+  const details = [
+    steadiness,
+    ...(speed ? speedCaveats(speed) : []),
+    mainRate,
+    restarts > 0 && plural(restarts, 'restart'),
+    ranks > 1 && plural(ranks, 'rank'),
+    ...otherRates,
+  ];
+  if (!hasRoom) return [joinFitting([stepText, stepTime, eta, ...details], SEPARATOR, width)];
+  const speedLine = joinFitting([stepTime, ...details], SEPARATOR, width);
+  if (step === undefined || !totalSteps) return [stepText, speedLine];
+
+  const share = state === 'finished' && totalSteps - step <= 1 ? 1 : step / totalSteps;
+  const etaText = joinFitting([eta, at], SEPARATOR, Math.min(ETA_WIDTH, width - widthOf(stepText) - 7));
+  const barWidth = Math.min(
+    WIDEST_BAR,
+    width - widthOf(`step ${formatCount(totalSteps)}/`) - formatCount(totalSteps).length - ETA_WIDTH - 8,
+  );
+  const bar = barWidth >= NARROWEST_BAR ? ` ${meter(share, barWidth)}` : '';
+  return [spread(`${stepText} ${bar}${padStart(`${Math.floor(share * 100)}%`, 5)}`, etaText, width), speedLine];
+}
