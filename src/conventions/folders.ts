@@ -13,6 +13,8 @@ const RANK = /(?:^|[^a-z])(?:global_?)?rank[-_]?(\d+)/i;
 const RANK_SUFFIX = /(^|[-_.])(global_?)?rank[-_]?\d+$/i;
 
 export const isPartFolder = (name: string): boolean => PART.test(name);
+/** Sure even with no `train` beside it, unlike `test`, which is what people call a first try. */
+export const isValidationFolder = (name: string): boolean => /^val(id(ation)?)?$/i.test(name);
 export const isLaunchFolder = (name: string): boolean => LAUNCH.test(name);
 export const holdsLaunches = (name: string): boolean => LAUNCH_HOLDER.test(name);
 

@@ -4,8 +4,8 @@ import { SPAN } from '../model/span-names.ts';
 import type { Rule } from './rule.ts';
 
 const LEAST_SHARE = 0.2;
-/** In a step of a millisecond, any loader takes a large share and there is nothing to win. */
-const LEAST_WAIT_SEC = 0.002;
+/** In a step of a few milliseconds, any loader takes a large share and there is nothing to win. */
+const LEAST_WAIT_SEC = 0.005;
 const FEWEST_STEPS = 10;
 
 export const inputBound: Rule = {

@@ -7,7 +7,8 @@ const LEAST_SIGMAS = 5;
 const FEWEST_STEPS = 20;
 const FEWEST_SAMPLES = 4;
 /** Steps of a few milliseconds wander with whatever else the host is doing. */
-const SHORTEST_SEC = 3;
+const SHORTEST_SEC = 5;
+const SHORTEST_SMOOTHED_SEC = 120;
 
 export const slowdown: Rule = {
   code: 'slowdown',
@@ -16,7 +17,8 @@ export const slowdown: Rule = {
     if (!pace.isSteady) return 'the speed has not settled yet';
     if (!change || change.ratio < LEAST_RATIO || change.sigmas < LEAST_SIGMAS) return [];
     const hasLasted =
-      Math.min(change.stepsBefore, change.stepsSince) >= FEWEST_STEPS && change.secSince >= SHORTEST_SEC;
+      Math.min(change.stepsBefore, change.stepsSince) >= FEWEST_STEPS &&
+      change.secSince >= (stepTimes?.isSmoothed ? SHORTEST_SMOOTHED_SEC : SHORTEST_SEC);
     if (!hasLasted || change.samplesSince < FEWEST_SAMPLES || change.samplesBefore < FEWEST_SAMPLES - 1) return [];
     const times = `${formatDuration(change.beforeSec)} to ${formatDuration(change.nowSec)}`;
     return [

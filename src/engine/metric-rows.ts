@@ -42,7 +42,7 @@ export function metricRows(
 
 function listRows({ metrics, stepTimes }: JobOutline): Listed[] {
   const listed = metrics.map((metric): Listed => {
-    const unitSec = metric === stepTimes?.metric ? stepTimes.unitSec : undefined;
+    const unitSec = metric === stepTimes?.metric ? stepTimes.metricUnitSec : undefined;
     return { label: metric.label, series: metric.series, unitSec };
   });
   if (stepTimes && !stepTimes.metric) {

@@ -1,6 +1,6 @@
 // The verdict in words, the same on the screen and from `check`. Lists are in order of importance.
 import { formatClock, formatCount, formatDuration, formatPercent, formatRate } from './quantities.ts';
-import type { Finding, Rate, Speed, Split, Throughput } from './verdict.ts';
+import type { Finding, JobState, Rate, Speed, Split, Throughput } from './verdict.ts';
 
 const SHORT_NAMES: Record<string, string> = {
   data_loading: 'data',
@@ -15,7 +15,8 @@ export const findingSentences = ({ evidence, action }: Finding): string => `${ev
 export const stepTimeWords = ({ stepTimeSec, isSteady }: Speed): string =>
   `${isSteady ? '' : '≈'}${formatDuration(stepTimeSec.mean)}/step`;
 
-export function steadinessWords({ isSteady, steadyFromStep }: Speed): string {
+export function steadinessWords({ isSteady, steadyFromStep }: Speed, state: JobState): string {
+  if (!isSteady && state !== 'running') return 'too few steps to settle';
   return isSteady ? `steady since step ${formatCount(steadyFromStep!)}` : 'warming up';
 }
 

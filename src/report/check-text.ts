@@ -2,7 +2,7 @@
 import { formatBytes, formatClock, formatCount, formatDuration, formatNumber, plural } from '../model/quantities.ts';
 import { printable } from '../model/text.ts';
 import type { Judgement } from '../model/thresholds.ts';
-import type { Speed, Verdict } from '../model/verdict.ts';
+import type { JobState, Speed, Verdict } from '../model/verdict.ts';
 import {
   etaWords,
   findingSentences,
@@ -23,7 +23,7 @@ export function checkText({ job, verdict, judgement }: Checked, nowSec: number):
   const rows: Row[] = [
     ['job', [job]],
     ['state', progressWords(verdict, nowSec)],
-    ['speed', speed ? speedWords(speed) : [verdict.state !== 'waiting' && 'unknown']],
+    ['speed', speed ? speedWords(speed, verdict.state) : [verdict.state !== 'waiting' && 'unknown']],
     ['rates', rateWords(throughput, speed)],
     ['loss', [loss !== undefined && formatNumber(loss)]],
     ['memory', [peakMemoryBytes !== undefined && `${formatBytes(peakMemoryBytes)} at its peak`]],
@@ -55,10 +55,10 @@ function progressWords({ state, step, totalSteps, etaSec, dataAgeSec, restarts }
   ];
 }
 
-function speedWords(speed: Speed): Row[1] {
+function speedWords(speed: Speed, state: JobState): Row[1] {
   const { std, t99 } = speed.stepTimeSec;
   const spread = speed.isSteady ? ` (std ${formatDuration(std)}, t99 ${formatDuration(t99)})` : ' (provisional)';
-  return [stepTimeWords(speed) + spread, steadinessWords(speed), ...speedCaveats(speed)];
+  return [stepTimeWords(speed) + spread, steadinessWords(speed, state), ...speedCaveats(speed)];
 }
 
 function conclusion({ findings }: Verdict, { isOk, reason }: Judgement): string {

@@ -50,7 +50,7 @@ export function patienceWith({ files, paces, openSpan, mountDelaySec }: Patience
   const trainedSec = largest(paces.map(({ stretches }) => sum(stretches.map(({ totalSec }) => totalSec))));
   // Once we have seen data come, its gaps show the buffering and the mount for what they are.
   const delaySec =
-    watchedGapSec ?? mountDelaySec + Math.min(...live.map((file) => bufferSec(file, trainedSec)), 24 * 3600);
+    watchedGapSec ?? mountDelaySec + (live.length > 0 ? smallest(live.map((file) => bufferSec(file, trainedSec))) : 0);
   const workSec = largest([
     GAPS * gapSec,
     gapSec + 2 * largest([0, ...pauses]),

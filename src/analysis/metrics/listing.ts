@@ -1,6 +1,6 @@
 // A job's series as a person wants them listed: each once, named apart, the important ones first.
 import { posix } from 'node:path';
-import { rankInPath } from '../../conventions/folders.ts';
+import { isValidationFolder, rankInPath } from '../../conventions/folders.ts';
 import { refine } from '../../conventions/frameworks.ts';
 import { loggerPlace } from '../../conventions/loggers.ts';
 import { meaningOf, type Role, type TagMeaning } from '../../conventions/tags.ts';
@@ -53,7 +53,7 @@ export class MetricLister {
       const split = splitOf(place, series);
       return {
         ...meaning,
-        isEvaluation: meaning.isEvaluation || namesEvaluation(split),
+        isEvaluation: meaning.isEvaluation || namesEvaluation(split) || isValidationFolder(posix.basename(run.folder)),
         series,
         label: split === '' ? series.tag : `${split}/${series.tag}`,
         format: files[0]!.origin.format,

@@ -82,7 +82,12 @@ const PART_OF_ROLE = [
 /** For a job that logs the times of a step's parts as scalars. It covers the steps in `afterStep` to `lastStep`. */
 export function profileOfTags(
   metrics: readonly Metric[],
-  { points, unitSec, metric }: Pick<StepTimes, 'points' | 'unitSec' | 'metric'>,
+  {
+    points,
+    unitSec,
+    metric,
+    metricUnitSec = unitSec,
+  }: Pick<StepTimes, 'points' | 'unitSec' | 'metric' | 'metricUnitSec'>,
   afterStep: number,
   lastStep: number,
 ): StepProfile | undefined {
@@ -98,7 +103,9 @@ export function profileOfTags(
     if (!part || steps.length === 0) continue;
     const own = part.series.points;
     // A part without a unit has the unit of the step time beside it.
-    const partUnitSec = part.unitSec ?? (metric ? (metric.unitSec === undefined ? unitSec : 1) : guessUnitSec(own));
+    const partUnitSec =
+      (part.unitSec ?? (metric ? (metric.unitSec === undefined ? metricUnitSec : 1) : guessUnitSec(own))) *
+      (unitSec / metricUnitSec);
     const values = steps.map((step) => own.valueAt(Math.min(own.length - 1, own.indexOfStep(step))) * partUnitSec);
     if (values.every(Number.isFinite)) parts.set(name, values);
   }

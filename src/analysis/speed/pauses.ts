@@ -7,8 +7,9 @@ import { logsOf, type Sample, stepsIn } from './samples.ts';
 const OUTLIER_SIGMAS = 5;
 const LEAST_OUTLIER_EXCESS = 0.04;
 const LEVEL_SAMPLES = 16;
-/** This many slow samples in a row are a new pace, and no pause. */
+/** This many slow samples in a row are a new pace, unless the old one is back within an episode's length. */
 const NEW_LEVEL_SAMPLES = 4;
+const LONGEST_EPISODE_STEPS = 20;
 /** Something that happens more often than this, such as a loader that runs dry, is part of the job's pace. */
 const FEWEST_STEPS_PER_PAUSE = 15;
 /** A measured step this many times its usual length was interrupted, as by a suspend. */
@@ -48,7 +49,9 @@ export function separatePauses<Kept extends Sample>(
   const outliers = [...trimmed.keys()].filter((at) => levels[at]!.isOutlier && lostSteps(at) >= 1);
   const measuresSteps = origin !== 'wall' && median(samples.map(({ steps }) => steps)) === 1;
   const unexplained = outliers.filter((at) => !near.has(at));
+  const episodes = [...trimmed.keys()].filter((at) => levels[at]!.isInEpisode);
   const paused = new Set([
+    ...(episodes.length < samples.length / 4 ? episodes : []),
     ...outliers.filter((at) => near.has(at)),
     ...(unclear.size < (2 * samples.length) / 3 ? unclear : []),
     ...(measuresSteps
@@ -70,23 +73,36 @@ export function separatePauses<Kept extends Sample>(
   return { clean, pauses: pauses.sort((a, b) => a.step - b.step), includesValidation };
 }
 
+interface Usual {
+  sec: number;
+  isOutlier: boolean;
+  /** One of several slow samples in a row, after which the pace came back, as when a profiler was on. */
+  isInEpisode: boolean;
+}
+
 /** The pace that each sample should have had, and whether it stands out from that. */
-function usualLevels(samples: readonly Sample[]): { sec: number; isOutlier: boolean }[] {
+function usualLevels(samples: readonly Sample[]): Usual[] {
   const logs = logsOf(samples);
   // Pauses only ever add, so the fast side of the spread shows the noise even when every other sample holds one.
   const fastSideSigma = (quantile(logs, 0.35) - quantile(logs, 0.1)) / 0.896;
   const sigma = Math.min(noiseOf(logs), samples.length >= LEVEL_SAMPLES ? 1.5 * fastSideSigma : Infinity);
   const threshold = Math.max(OUTLIER_SIGMAS * sigma, LEAST_OUTLIER_EXCESS);
-  let level = Math.min(quantile(logs.slice(0, LEVEL_SAMPLES), 0.3) + 0.5 * sigma, median(logs.slice(0, LEVEL_SAMPLES)));
+  const first = logs.slice(0, LEVEL_SAMPLES);
+  let level = Math.min(quantile(first, 0.3) + 0.5 * sigma, median(first));
   let usual: number[] = [];
+  let run = { end: 0, isEpisode: false };
   return logs.map((log, at) => {
-    const ahead = log > level + threshold ? logs.slice(at, at + NEW_LEVEL_SAMPLES) : [];
-    if (ahead.length === NEW_LEVEL_SAMPLES && ahead.every((next) => next > level + threshold)) {
-      level = quantile(ahead, 0.4);
-      usual = [];
+    if (at >= run.end && log > level + threshold) {
+      let end = at;
+      while (end < Math.min(logs.length, at + LONGEST_EPISODE_STEPS) && logs[end]! > level + threshold) end++;
+      const lasts = end === logs.length || stepsIn(samples.slice(at, end)) >= LONGEST_EPISODE_STEPS;
+      const isNewLevel = end - at >= NEW_LEVEL_SAMPLES && lasts;
+      run = { end: isNewLevel ? at + 1 : end, isEpisode: !isNewLevel && end - at >= NEW_LEVEL_SAMPLES - 1 && !lasts };
+      if (isNewLevel) [level, usual] = [quantile(logs.slice(at, at + NEW_LEVEL_SAMPLES), 0.4), []];
     }
-    const result = { sec: Math.exp(level), isOutlier: log > level + threshold };
-    if (!result.isOutlier && usual.push(log) % (LEVEL_SAMPLES / 2) === 0) level = median(usual.slice(-LEVEL_SAMPLES));
+    const isOutlier = log > level + threshold;
+    const result = { sec: Math.exp(level), isOutlier, isInEpisode: at < run.end && run.isEpisode };
+    if (!isOutlier && usual.push(log) % (LEVEL_SAMPLES / 2) === 0) level = median(usual.slice(-LEVEL_SAMPLES));
     return result;
   });
 }

@@ -2,7 +2,7 @@
 import { isProfile } from '../../conventions/loggers.ts';
 import type { StepTimeOrigin } from '../../model/verdict.ts';
 import type { Points } from '../../store/points.ts';
-import { type Metric, trainingMetric } from '../metrics/metric.ts';
+import { intervalOf, type Metric, trainingMetric } from '../metrics/metric.ts';
 import { median } from '../numbers/robust.ts';
 import type { RankSpans } from '../spans/rank-spans.ts';
 import { Increments, type Stepped } from './increments.ts';
@@ -22,6 +22,10 @@ export interface StepTimes {
   attemptStarts: readonly number[];
   /** The tag it is read from, when that is a step time itself. */
   metric?: Metric;
+  /** Seconds per unit of that tag, whose values may each cover several steps. */
+  metricUnitSec?: number;
+  /** A progress bar's rate, which remembers a pause for a long while. */
+  isSmoothed?: boolean;
 }
 
 export class StepTimeFinder {
@@ -46,9 +50,9 @@ export class StepTimeFinder {
     const totals = total && this.differences(total.series, 'value', stepBeforeFirst(total, metrics));
     // A progress bar's rate is smoothed and rounded, so anything else is better.
     const logged = trainingMetric(metrics, 'step_time');
-    const isFromBar = logged?.series.tag.startsWith('progress_bar/') && axis?.format !== 'console';
     const tagged = logged && fromTag(logged, trainingAxis);
-    return { best: (isFromBar ? undefined : tagged) ?? measured ?? totals ?? wall ?? tagged, wall };
+    const yields = tagged?.isSmoothed && axis?.format !== 'console';
+    return { best: (yields ? undefined : tagged) ?? measured ?? totals ?? wall ?? tagged, wall };
   }
 
   private differences(series: Stepped | undefined, of: Increments['of'], stepAtZero?: number): StepTimes | undefined {
@@ -79,8 +83,15 @@ function fromTag(metric: Metric, axis: Metric | undefined): StepTimes {
   // Megatron-LM logs no time for an attempt's first step, so the loss shows a restart first.
   const restart = axis?.format === metric.format ? axis.series.restarts.at(-1) : undefined;
   if (restart && restart.wallSec > points.wallAt(points.length - 1)) attemptStarts.push(points.length);
-  return { origin: 'logged', points, unitSec: metric.unitSec ?? guessUnitSec(points), attemptStarts, metric };
+  const metricUnitSec = metric.unitSec ?? guessUnitSec(points);
+  // Some jobs log the time since they last logged, and Catalyst counts its steps in samples.
+  const interval = intervalOf(points) ?? 1;
+  const coversInterval = interval > 1 && Math.abs(Math.log((ratioToWall(points) * metricUnitSec) / interval)) < 0.4;
+  const unitSec = metricUnitSec / (coversInterval && !isFromBar(metric) ? interval : 1);
+  return { origin: 'logged', points, unitSec, attemptStarts, metric, metricUnitSec, isSmoothed: isFromBar(metric) };
 }
+
+const isFromBar = ({ series }: Metric): boolean => series.tag.startsWith('progress_bar/');
 
 /** nv-one-logger logs how many iterations its total covers. */
 function stepBeforeFirst(total: Metric, metrics: readonly Metric[]): number | undefined {
@@ -91,11 +102,16 @@ function stepBeforeFirst(total: Metric, metrics: readonly Metric[]): number | un
 
 /** A name without a unit means seconds, unless the wall clock shows the values to be milliseconds. */
 export function guessUnitSec(points: Points): number {
+  const ratio = ratioToWall(points);
+  return ratio > 300 && ratio < 1200 ? 1e-3 : 1;
+}
+
+/** The latest values against the wall time of a step. NaN without times. */
+function ratioToWall(points: Points): number {
   const ratios: number[] = [];
   for (let at = Math.max(1, points.length - 15); at < points.length; at++) {
     const wallSec = (points.wallAt(at) - points.wallAt(at - 1)) / (points.stepAt(at) - points.stepAt(at - 1));
     if (wallSec > 0) ratios.push(points.valueAt(at) / wallSec);
   }
-  const ratio = median(ratios.filter(Number.isFinite));
-  return ratio > 300 && ratio < 1200 ? 1e-3 : 1;
+  return median(ratios.filter(Number.isFinite));
 }

@@ -2,11 +2,14 @@
 import { bestPrefix, chunks, clamp, median, noiseOf, smallest } from '../numbers/robust.ts';
 
 /** Warmup is looked for among this many of an attempt's first samples. */
-export const HEAD_SAMPLES = 256;
+export const HEAD_SAMPLES = 128;
 
 /** A step this much slower than the settled pace is no longer worth calling warmup. */
 const LEAST_EXCESS = 0.02;
 const SAMPLES_TO_STOP_DOUBTING = 40;
+const STEPS_TO_STOP_DOUBTING = 100;
+/** No warmup stays level for this many stretches of 16 samples. */
+const PLATEAU_STRETCHES = 3;
 /** Compilation can come a few steps in, after some fast ones. */
 const EARLY_SAMPLES = 4;
 
@@ -22,36 +25,25 @@ export function warmupLength(logs: readonly number[]): number {
   return total >= 2 ? count : 0;
 }
 
-/** The fastest pace that lasted a while. A later slowdown must not make everything before it look settled. */
+/** The first pace that lasted, or the fastest if that came earlier: neither a later speed-up nor a slowdown counts. */
 function settledLevel(logs: readonly number[], unit: number): number {
-  const size = clamp(Math.floor(logs.length / 4), 1, 24);
-  const stretches = chunks(logs.toReversed(), size).filter((stretch) => stretch.length === size);
+  const size = clamp(Math.floor(logs.length / 4), 1, 16);
+  const stretches = chunks(logs.slice(logs.length % size), size);
   const levels = stretches.map((stretch) => median(stretch));
   // The first steps can be fast by accident, as before a loader's prefetched batches run out.
-  const fastest = smallest(levels.length > 1 ? levels.slice(0, -1) : levels);
+  const fastest = smallest(levels.length > 1 ? levels.slice(1) : levels);
   const reach = Math.max(LEAST_EXCESS, (4 * unit) / Math.sqrt(size));
-  const settled = stretches.filter((_, at) => Math.abs(levels[at]! - fastest) <= reach).flat();
-  // Where the pace had settled before a later speed-up or slowdown, the earliest such stretch is the one that counts.
-  return Math.max(median(settled), earliestPlateau(logs, unit));
-}
-
-/** No warmup stays level for as long as this. */
-const PLATEAU_SAMPLES = 96;
-
-function earliestPlateau(logs: readonly number[], unit: number): number {
-  for (let from = 0; from + PLATEAU_SAMPLES <= logs.length; from += PLATEAU_SAMPLES / 6) {
-    const levels = chunks(logs.slice(from, from + PLATEAU_SAMPLES), PLATEAU_SAMPLES / 6).map((stretch) =>
-      median(stretch),
-    );
-    const level = median(levels);
-    if (levels.every((each) => Math.abs(each - level) <= unit)) return from === 0 ? level : -Infinity;
+  const isNear = (level: number) => (each: number) => Math.abs(each - level) <= reach;
+  for (let at = 0; size === 16 && at + PLATEAU_STRETCHES <= levels.findIndex(isNear(fastest)); at++) {
+    const plateau = levels.slice(at, at + PLATEAU_STRETCHES);
+    if (plateau.every(isNear(median(plateau)))) return median(plateau);
   }
-  return -Infinity;
+  return median(stretches.filter((_, at) => isNear(fastest)(levels[at]!)).flat());
 }
 
 /** Whether the samples after the warmup are enough, and level enough, to go by. */
 export function hasSettled(logs: readonly number[], warmupCount: number, stepsPerSample: number): boolean {
-  if (logs.length >= SAMPLES_TO_STOP_DOUBTING) return true;
+  if (logs.length >= clamp(STEPS_TO_STOP_DOUBTING / stepsPerSample, 8, SAMPLES_TO_STOP_DOUBTING)) return true;
   const sigma = noiseOf(logs);
   const fewest = stepsPerSample >= 5 ? 3 : 5;
   if (logs.length < clamp(Math.max((sigma / LEAST_EXCESS) ** 2, warmupCount / 2), fewest, 20)) return false;

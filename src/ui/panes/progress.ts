@@ -22,7 +22,7 @@ export function progressLines(job: JobView, width: number, hasRoom: boolean, now
 
   const [mainRate, ...otherRates] = rateWords(throughput, speed);
   const stepTime = speed ? strong(stepTimeWords(speed)) : faint('speed unknown');
-  const steadiness = speed && (speed.isSteady ? plain : warning)(steadinessWords(speed));
+  const steadiness = speed && (speed.isSteady ? plain : warning)(steadinessWords(speed, state));
   const details = [
     steadiness,
     ...(speed ? speedCaveats(speed) : []),
