@@ -68,6 +68,18 @@ function buildProgram(): Command {
     .argument('<logdir...>', 'folders or files of logs, or - for a console log on stdin')
     .action(async (logdirs, flags) => (await import('./commands/check.ts')).check(logdirs, flags));
 
+  withLogFlags(program.command('report'))
+    .description("print a job as NVIDIA CloudAI's training report, schema 1.0")
+    .argument('<logdir...>', 'folders or files of logs, or - for a console log on stdin')
+    .option('--exclude-start-steps <steps>', 'leading steps left out of the statistics (default: 5)', wholeNumber(0))
+    .option('--profiling-steps <first:last>', 'the steps that were profiled, which are left out too')
+    .option('--exclude-post-profiling-steps <steps>', 'steps left out after those (default: 2)', wholeNumber(0))
+    .option('--set <key=value>', 'a field of the config, such as num_nodes=4; may be repeated', repeatable)
+    .option('--run <glob>', 'the job with this run, instead of the most recently active', repeatable)
+    .option('--loss-tag <tag>', 'the tag that holds the loss')
+    .option('--step-time-tag <tag>', 'the tag that holds the step time')
+    .action(async (logdirs, flags) => (await import('./commands/report.ts')).report(logdirs, flags));
+
   return program;
 }
 

@@ -1,0 +1,62 @@
+// The settings that are one job's own. A report is filed away as fact, so a neighbour's must not slip in.
+import { posix } from 'node:path';
+import { FRAMEWORKS, type Framework } from '../../conventions/cloudai.ts';
+import type { SettingValue } from '../../model/sink.ts';
+import type { FileLog } from '../../store/file-log.ts';
+import type { Job } from '../jobs/job.ts';
+import { settingsOf } from '../jobs/settings.ts';
+import { EVENT_FILES } from './framework-steps.ts';
+
+export type SettingsMap = ReadonlyMap<string, SettingValue>;
+
+/** All that was found in the log directory. */
+export interface Neighbourhood {
+  jobs: readonly Job[];
+  files: readonly FileLog[];
+}
+
+const nameOf = ({ origin }: FileLog): string => posix.basename(origin.path);
+
+/** From the one place where CloudAI reads them; for Megatron-LM, also from the arguments that it prints. */
+export function frameworkSettings(job: Job, framework: Framework, around: Neighbourhood): SettingsMap | undefined {
+  if (framework.configFile) return configFileOf(job, framework.configFile, around)?.knownSettings;
+  const logs = job.runs.flatMap((run) => run.files).filter(({ knownSettings }) => knownSettings.has('num_layers'));
+  const inFormat = (format: string): FileLog[] => logs.filter(({ origin }) => origin.format === format);
+  const events = inFormat(EVENT_FILES).sort((a, b) => startSecOf(a) - startSecOf(b) || 0);
+  if (events.length > 0) return new Map(events.flatMap((file) => [...file.knownSettings]));
+  return inFormat('console').length > 0 ? settingsOf(inFormat('console')) : undefined;
+}
+
+/** An attempt that has logged only its arguments has a time in its name alone. */
+function startSecOf(file: FileLog): number {
+  return Number.isFinite(file.firstSec) ? file.firstSec : Number(/tfevents\.(\d+)/.exec(nameOf(file))?.[1]);
+}
+
+/** The nearest above the newest launch that has one, unless it is nearer to another job's event files. */
+function configFileOf(job: Job, name: string, { jobs, files }: Neighbourhood): FileLog | undefined {
+  const configs = files.filter((file) => nameOf(file) === name && file.knownSettings.size > 0);
+  const eventFilesOf = (each: Job): FileLog[] => each.files.filter(({ origin }) => origin.format === EVENT_FILES);
+  const others = jobs.filter((other) => other !== job).flatMap(eventFilesOf);
+  const logs = eventFilesOf(job).length > 0 ? eventFilesOf(job) : job.files;
+  for (const log of logs.sort((a, b) => b.arrivals.newestSec - a.arrivals.newestSec)) {
+    const above = configs.filter((config) => levelsBelow(config, log) < Infinity);
+    const [nearest] = above.sort((a, b) => levelsBelow(a, log) - levelsBelow(b, log));
+    if (nearest && !others.some((other) => levelsBelow(nearest, other) < levelsBelow(nearest, log))) return nearest;
+  }
+  return undefined;
+}
+
+/** Infinite for a log outside the folder that `config` speaks for. Megatron-Bridge keeps its own in `configs/`. */
+function levelsBelow(config: FileLog, log: FileLog): number {
+  const path = posix.relative(config.origin.folder.replace(/\/configs$/, '') || '/', log.origin.folder);
+  const names = path.split('/').filter(Boolean);
+  return names[0] === '..' ? Infinity : names.length;
+}
+
+/** Leaves out the frameworks' files, and a folder of settings that may as well be another job's. */
+export function plainSettings(job: Job, { jobs }: Neighbourhood): SettingsMap {
+  const rivals = jobs.filter((other) => other !== job && !other.home.startsWith(`${job.home}/`));
+  const own = job.bystanders.filter((run) => !rivals.some((other) => other.bystanders.includes(run)));
+  const files = [...own, ...job.runs].flatMap((run) => run.files);
+  return settingsOf(files.filter((file) => !FRAMEWORKS.some(({ configFile }) => configFile === nameOf(file))));
+}
