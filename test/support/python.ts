@@ -32,6 +32,7 @@ export function startJob(python, script, args) {
       }
       child.kill('SIGSTOP');
     },
+    kill: () => child.kill('SIGKILL'),
     resume: () => child.kill('SIGCONT'),
     async finish() {
       const [code, signal] = await closed;

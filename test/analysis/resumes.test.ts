@@ -1,0 +1,70 @@
+import { appendFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { eventFile, scalars } from '../support/event-files.ts';
+import { tempFolder } from '../support/folders.ts';
+import { attach } from '../support/logs.ts';
+import { Screen } from '../support/screens.ts';
+import { verdictOf } from '../support/verdicts.ts';
+
+const LOG = 'events.out.tfevents.1.node';
+const startSec = Date.now() / 1000 - 1000;
+
+/** A launch of steps of 2 s. */
+const launch = (from, to, afterSec) =>
+  eventFile({ from, to, stepSec: 2, startSec: startSec + afterSec, values: (step) => ({ loss: 1000 - step }) });
+const FIRST = { [`version_0/${LOG}`]: launch(1, 130, 0), 'version_0/hparams.yaml': 'lr: 0.1\nresume_from: null\n' };
+const second = (bytes, hparams = 'lr: 0.1\nresume_from: last.ckpt\n') =>
+  tempFolder({ ...FIRST, [`version_1/${LOG}`]: bytes, 'version_1/hparams.yaml': hparams });
+const jobCount = async (logdir) => (await attach(logdir)).logs.jobs.length;
+
+test('a new folder that continues an old one is the same job, and its runs stay apart', async () => {
+  const logdir = second(launch(101, 200, 800));
+  const watched = await attach(logdir);
+  const screen = new Screen(watched).press('w');
+  expect([watched.logs.jobs.length, watched.stats.runs.length]).toEqual([1, 2]);
+  expect(screen.labels).toEqual(['loss', 'step time']);
+  expect(screen.snapshot.job.metrics.rows[0].summary).toMatchObject({ count: 200, stats: { mean: 899.5 } });
+
+  appendFileSync(
+    join(logdir, 'version_1', LOG),
+    scalars({ from: 201, to: 201, startSec: startSec + 1000, values: () => ({ loss: 799 }) }),
+  );
+  await watched.poll();
+  expect(screen.snapshot.job.metrics.rows[0].summary).toMatchObject({ count: 201, stats: { mean: 899 } });
+});
+
+test("the ETA goes by the attempt before while the new one's first steps are slow", async () => {
+  const slowStart = eventFile({ from: 101, to: 103, stepSec: 40, startSec: startSec + 915 });
+  const verdict = await verdictOf(second(slowStart), { totalSteps: 1103 });
+  expect(verdict).toMatchObject({
+    step: 103,
+    restarts: 1,
+    speed: { isSteady: false },
+    etaSec: expect.closeTo(2000, 0),
+  });
+});
+
+test.each([
+  ['starts from scratch', launch(1, 50, 800), undefined],
+  ['overlaps it in time', launch(101, 200, 100), undefined],
+  ['starts far beyond its last step', launch(5000, 5100, 800), undefined],
+  ['has another learning rate', launch(101, 200, 800), 'lr: 0.2\n'],
+])('a folder that %s is another job', async (_, bytes, hparams) => {
+  expect(await jobCount(second(bytes, hparams))).toBe(2);
+});
+
+test('requeued members of a sweep each find their own first launch, or none', async () => {
+  const sweep = (...names) =>
+    tempFolder(
+      Object.fromEntries(
+        names.map((name, at) => [`${name}/${LOG}`, at < 2 ? launch(1, 130, at) : launch(101, 200, 800)]),
+      ),
+    );
+  const { logs } = await attach(sweep('small-try1', 'large-try1', 'small-try2', 'large-try2'));
+  expect(logs.jobs.map((job) => job.runs.map(({ name }) => name))).toEqual([
+    ['large-try1', 'large-try2'],
+    ['small-try1', 'small-try2'],
+  ]);
+  expect(await jobCount(sweep('a', 'b', 'c'))).toBe(3);
+});

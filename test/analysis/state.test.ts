@@ -1,0 +1,126 @@
+import { appendFileSync, utimesSync } from 'node:fs';
+import { join } from 'node:path';
+import { describe, expect, test } from 'vitest';
+import { eventFile, scalars } from '../support/event-files.ts';
+import { tempFolder } from '../support/folders.ts';
+import { attach } from '../support/logs.ts';
+import { Trace } from '../support/traces.ts';
+import { codesOf, verdictNow, verdictOf, writtenAt } from '../support/verdicts.ts';
+
+const LOG = 'events.out.tfevents.1.node';
+const DAY = 86_400;
+const now = () => Date.now() / 1000;
+const falling = (step) => ({ loss: 1 + 1 / (step + 1) });
+
+/** Steps of a second, the last of them `silentSec` ago. */
+function silentFor(silentSec, { from = 1, to = 100, clockSec = 0, files = {} } = {}) {
+  const events = eventFile({ from, to, startSec: now() - silentSec - to + clockSec, values: falling });
+  return writtenAt(tempFolder({ [LOG]: events, ...files }), now() - silentSec);
+}
+
+describe('silence', () => {
+  test.each([
+    ['fresh data', 1, 500, 'running'],
+    ["within an event writer's buffering", 115, 500, 'running'],
+    ['with steps left', 600, 500, 'stalled'],
+    ['with no word on the total', 600, undefined, 'idle'],
+    ['at the last step', 600, 100, 'finished'],
+    ['from last month', 30 * DAY, 500, 'idle'],
+  ])('%s', async (_, silentSec, totalSteps, state) => {
+    const verdict = await verdictOf(silentFor(silentSec), { totalSteps });
+    expect([verdict.state, codesOf(verdict)]).toEqual([state, state === 'stalled' ? ['stalled critical'] : []]);
+  });
+
+  test('steps that count from 0 end one short of the total', async () => {
+    expect((await verdictOf(silentFor(600, { from: 0, to: 99 }), { totalSteps: 100 })).state).toBe('finished');
+  });
+
+  test('steps that fall after the last logging interval are not missing', async () => {
+    const values = (step) => (step % 50 === 0 ? falling(step) : {});
+    const logdir = writtenAt(
+      tempFolder({ [LOG]: eventFile({ to: 1020, startSec: now() - 9000, values }) }),
+      now() - 8000,
+    );
+    expect((await verdictOf(logdir, { totalSteps: 1020 })).state).toBe('idle');
+  });
+
+  test.each([-3600, 3600])("another host's clock being off by %i s is no stall", async (clockSec) => {
+    expect(await verdictOf(silentFor(2, { clockSec }), { totalSteps: 500 })).toMatchObject({
+      state: 'running',
+      dataAgeSec: expect.closeTo(2, -1.5),
+    });
+  });
+
+  test('a pause as long as the earlier ones is no stall', async () => {
+    const startSec = now() - 3000;
+    const stretches = [0, 1, 2].map((at) =>
+      scalars({ from: 100 * at + 1, to: 100 * at + 100, startSec: startSec + 1000 * at, values: falling }),
+    );
+    const logdir = writtenAt(tempFolder({ [LOG]: Buffer.concat(stretches) }), startSec + 2100);
+    expect((await verdictOf(logdir, { totalSteps: 500 })).state).toBe('running');
+  });
+
+  test('JSON lines are allowed the time that a buffer takes to fill', async () => {
+    const lines = (endSec) =>
+      Array.from(
+        { length: 100 },
+        (_, at) => `{"step":${at + 1},"time":${Math.round(endSec - 10 * (99 - at))},"loss":1}\n`,
+      ).join('');
+    const stateAfter = async (sec) =>
+      (await verdictOf(writtenAt(tempFolder({ 'a.jsonl': lines(now() - sec) }), now() - sec), { totalSteps: 500 }))
+        .state;
+    expect([await stateAfter(1500), await stateAfter(3 * 3600)]).toEqual(['running', 'stalled']);
+  });
+
+  test('a writer that was seen to flush promptly is missed sooner, and the stall ends when it writes again', async () => {
+    const logdir = silentFor(0);
+    const watched = await attach(logdir);
+    const write = (step) =>
+      appendFileSync(
+        join(logdir, LOG),
+        scalars({ from: step, to: step, startSec: watched.nowSec + 1, values: falling }),
+      );
+    for (let step = 101; step <= 110; step++) {
+      write(step);
+      await watched.poll(1.5);
+    }
+    expect(verdictNow(await watched.poll(70), { totalSteps: 500 }).state).toBe('stalled');
+    write(111);
+    expect(verdictNow(await watched.poll(), { totalSteps: 500 }).state).toBe('running');
+  });
+});
+
+describe('endings', () => {
+  const OOM =
+    'Traceback (most recent call last):\n  File "t.py", line 1, in <module>\ntorch.OutOfMemoryError: CUDA out of memory. Tried to allocate 2 GiB\n';
+
+  test('an error log beside the events gives the cause', async () => {
+    const { state, findings } = await verdictOf(silentFor(5, { files: { 'slurm-1.err': OOM } }));
+    expect([state, findings]).toMatchObject([
+      'failed',
+      [{ code: 'crashed', step: 100, evidence: expect.stringContaining('CUDA out of memory') }],
+    ]);
+  });
+
+  test("an earlier attempt's error does not count once the job runs again", async () => {
+    const logdir = silentFor(1, { files: { 'slurm-1.err': OOM } });
+    utimesSync(join(logdir, 'slurm-1.err'), now() - 500, now() - 500);
+    expect(await verdictOf(logdir)).toMatchObject({ state: 'running', findings: [] });
+  });
+
+  test('an error after the last step is no failed training', async () => {
+    expect(await verdictOf(silentFor(5, { files: { 'slurm-1.err': OOM } }), { totalSteps: 100 })).toMatchObject({
+      state: 'finished',
+      findings: [],
+    });
+  });
+
+  test("one rank's failure is the job's, and is named", async () => {
+    const trace = (rank, args) =>
+      `${new Trace(now() - 10, { rank }).step(1, { model_forward: 1 }).event({ ph: 'i', name: 'trainwatch_end', args })}`;
+    const verdict = await verdictOf(
+      tempFolder({ 'a.trace.json': trace(0, { exit_code: 0 }), 'b.trace.json': trace(1, { signal: 'SIGSEGV' }) }),
+    );
+    expect(verdict).toMatchObject({ state: 'failed', findings: [{ code: 'crashed', rank: 1 }] });
+  });
+});
