@@ -63,6 +63,8 @@ export interface Decoder {
 
 /** Plain reads: no lock is taken and nothing is created. The file can change between any two of them. */
 export interface PagedFile {
+  /** Changes with the file's size and time. */
+  stamp: string;
   /** A new buffer, shorter than `length` at the end of the file. */
   read(offset: number, length: number): Buffer;
   /** The same from the file whose name is this one's plus `suffix`, if there is one. */

@@ -10,6 +10,8 @@ export const LIMITS = {
   /** Levels of nested objects in a row, and of nested spans. */
   nesting: 128,
   seriesPerFile: 100_000,
+  /** Of all runs together, in a file that holds several. `seriesPerFile` applies to each. */
+  seriesOfInnerRuns: 500_000,
   spanPathsPerFile: 50_000,
   openSpansPerFile: 100_000,
   settingsPerFile: 10_000,

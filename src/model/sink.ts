@@ -47,6 +47,10 @@ export interface Outcome {
 export interface LogFacts {
   /** Shown in place of the run's folder name. */
   runName?: string;
+  /** For a file that turns out to hold several runs: all said to the file's own sink is of the run with this id. */
+  runId?: string;
+  /** The run was deleted in its tracker, so it is hidden with all its files. */
+  isDeleted?: boolean;
   rank?: number;
   worldSize?: number;
   host?: string;

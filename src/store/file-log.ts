@@ -36,15 +36,23 @@ export class FileLog implements Sink {
   private dataCount = 0;
   private shape = '';
   private readonly innerRuns = new Map<string, FileLog>();
+  private readonly changedRuns = new Set<FileLog>();
+  private innerSeriesCount = 0;
+  /** Spans are written to without our knowing, so a log that has handed them out may always have changed. */
+  private hasLentSpans = false;
   private readonly listed: Problem[] = [];
   private unlisted = 0;
   private readonly limitsReached = new Set<string>();
   private unread?: { problem: Problem; kind: 'damage' | 'note' };
 
-  constructor(readonly origin: FileOrigin) {}
+  /** `outer` is the file's own log, if this one is of a run inside it. */
+  constructor(
+    readonly origin: FileOrigin,
+    private readonly outer?: FileLog,
+  ) {}
 
   get spans(): SpanPath {
-    return this.spanTree.root;
+    return this.lendSpans().root;
   }
 
   /** This log, and those of the runs inside the file. */
@@ -78,41 +86,42 @@ export class FileLog implements Sink {
   }
 
   series(tag: string): SeriesWriter {
-    let track = this.tracks.get(tag);
-    if (!track) {
-      if (this.tracks.size >= LIMITS.seriesPerFile) {
-        this.limitReached(`${LIMITS.seriesPerFile} series`);
-        return SKIPPED;
-      }
-      track = new Track();
-      this.tracks.set(tag, track);
-    }
-    return track.columns;
+    const columns = (this.tracks.get(tag) ?? this.addTrack(tag))?.columns;
+    if (!columns || !this.outer) return columns ?? SKIPPED;
+    return {
+      append: (step, wallSec, value) => {
+        this.changed();
+        columns.append(step, wallSec, value);
+      },
+    };
   }
 
   purge(fromStep: number, wallSec: number): void {
+    this.changed();
     if (fromStep === this.purges.at(-1)?.fromStep) this.purges.pop();
     this.purges.push({ fromStep, wallSec });
     for (const track of this.tracks.values()) track.purge(fromStep);
   }
 
   orphans(): Orphans {
-    return this.spanTree.orphans();
+    return this.lendSpans().orphans();
   }
 
   phase(phase: Phase): void {
+    this.changed();
     const key = `${phase.index} ${phase.tag}`;
     if (this.phases.size < LIMITS.seriesPerFile || this.phases.has(key)) this.phases.set(key, phase);
     else this.limitReached(`${LIMITS.seriesPerFile} phases`);
   }
 
   run(id: string): Sink {
-    const inner = this.innerRuns.get(id) ?? new FileLog({ ...this.origin, folder: `${this.origin.path}#${id}` });
+    const inner = this.innerRuns.get(id) ?? new FileLog({ ...this.origin, folder: this.folderOfRun(id) }, this);
     this.innerRuns.set(id, inner);
     return inner;
   }
 
   settings(values: Settings): void {
+    this.changed();
     for (const [name, value] of Object.entries(values)) {
       const hasRoom = this.knownSettings.size < LIMITS.settingsPerFile || this.knownSettings.has(name);
       if (hasRoom) this.knownSettings.set(name, value);
@@ -121,7 +130,9 @@ export class FileLog implements Sink {
   }
 
   facts(facts: LogFacts): void {
+    this.changed();
     Object.assign(this.knownFacts, facts);
+    if (facts.runId !== undefined) this.origin.folder = this.folderOfRun(facts.runId);
   }
 
   problem(message: string, offset?: number): void {
@@ -143,6 +154,13 @@ export class FileLog implements Sink {
     this.dataCount = earlier.dataCount;
   }
 
+  /** This log, and those of its runs that have changed since the last call. A database can hold thousands. */
+  takeChangedParts(): FileLog[] {
+    const parts = [this, ...this.changedRuns];
+    for (const part of parts) if (!part.hasLentSpans) this.changedRuns.delete(part);
+    return parts;
+  }
+
   /** Takes stock after a read: did it bring any point, span or progress, and anything that regroups jobs? */
   settle(): { hasNewData: boolean; hasNewShape: boolean } {
     const { spanTree } = this;
@@ -152,11 +170,35 @@ export class FileLog implements Sink {
       if (columns.length > 0) this.widenTimes(columns.wallAt(0), columns.wallAt(columns.length - 1));
       count += columns.length;
     }
-    const shape = `${count > 0} ${this.tracks.size} ${this.knownSettings.size} ${this.knownFacts.rank}`;
+    const { rank, runId, isDeleted } = this.knownFacts;
+    const shape = `${count > 0} ${this.tracks.size} ${this.knownSettings.size} ${rank} ${runId} ${isDeleted}`;
     const news = { hasNewData: count !== this.dataCount, hasNewShape: shape !== this.shape };
     this.dataCount = count;
     this.shape = shape;
     return news;
+  }
+
+  private addTrack(tag: string): Track | undefined {
+    const { outer, tracks } = this;
+    if (tracks.size >= LIMITS.seriesPerFile) this.limitReached(`${LIMITS.seriesPerFile} series`);
+    else if (outer && outer.innerSeriesCount++ >= LIMITS.seriesOfInnerRuns) {
+      this.limitReached(`${LIMITS.seriesOfInnerRuns} series in all its runs`);
+    } else tracks.set(tag, new Track());
+    return tracks.get(tag);
+  }
+
+  private lendSpans(): SpanTree {
+    this.changed();
+    this.hasLentSpans = true;
+    return this.spanTree;
+  }
+
+  private changed(): void {
+    this.outer?.changedRuns.add(this);
+  }
+
+  private folderOfRun(id: string): string {
+    return `${this.origin.path}#${id}`;
   }
 
   private widenTimes(firstSec: number, lastSec: number): void {
@@ -165,6 +207,6 @@ export class FileLog implements Sink {
   }
 
   private limitReached(what: string): void {
-    this.limitsReached.add(what);
+    (this.outer ?? this).limitsReached.add(what);
   }
 }

@@ -18,6 +18,8 @@ export class Store implements Library {
   shapeRevision = 0;
   private readonly runsByFolder = new Map<string, Run>();
   private readonly published = new Map<string, FileLog>();
+  private readonly runOfPart = new Map<FileLog, Run>();
+  private readonly deletedMarks = new Set<FileLog>();
 
   constructor(private readonly options: StoreOptions) {}
 
@@ -28,7 +30,9 @@ export class Store implements Library {
 
   /** Also the folders that hold only settings, or only a log with nothing in it. */
   get allRuns(): Run[] {
-    return [...this.runsByFolder.values()].sort((a, b) => (a.folder < b.folder ? -1 : 1));
+    const deleted = new Set([...this.deletedMarks].map((log) => this.runOfPart.get(log)));
+    const runs = [...this.runsByFolder.values()].filter((run) => !deleted.has(run));
+    return runs.sort((a, b) => (a.folder < b.folder ? -1 : 1));
   }
 
   get files(): FileLog[] {
@@ -63,7 +67,7 @@ export class Store implements Library {
     const earlier = this.published.get(log.origin.path) ?? log;
     this.published.set(log.origin.path, log);
     if (earlier !== log) log.continueFrom(earlier);
-    for (const part of log.parts) {
+    for (const part of log.takeChangedParts()) {
       part.onDisk = { ...onDisk, modifiedSec };
       const { hasNewData, hasNewShape } = part.settle();
       if (hasNewData && isLive) part.arrivals.arrived(nowSec, part.lastSec);
@@ -71,19 +75,32 @@ export class Store implements Library {
       else if (hasNewData)
         part.arrivals.found(Math.min(part === log ? modifiedSec : part.lastSec, nowSec), part.lastSec);
       if (hasNewShape) this.shapeRevision++;
-      this.runAt(part.origin.folder).put(part);
+      this.place(part);
     }
     // Last, so that a run whose only file is replaced stays the same run.
     if (earlier !== log) this.withdraw(earlier);
     this.revision++;
   }
 
+  private place(part: FileLog): void {
+    const run = this.runAt(part.origin.folder);
+    if (this.runOfPart.get(part) !== run) this.unplace(part);
+    this.runOfPart.set(part, run);
+    run.put(part);
+    if (part.knownFacts.isDeleted) this.deletedMarks.add(part);
+    else this.deletedMarks.delete(part);
+  }
+
+  private unplace(part: FileLog): void {
+    const run = this.runOfPart.get(part);
+    this.runOfPart.delete(part);
+    this.deletedMarks.delete(part);
+    run?.remove(part);
+    if (run?.isEmpty) this.runsByFolder.delete(run.folder);
+  }
+
   private withdraw(log: FileLog): void {
-    for (const part of log.parts) {
-      const run = this.runsByFolder.get(part.origin.folder);
-      run?.remove(part);
-      if (run?.isEmpty) this.runsByFolder.delete(run.folder);
-    }
+    for (const part of log.parts) this.unplace(part);
     this.revision++;
     this.shapeRevision++;
   }

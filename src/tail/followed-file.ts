@@ -2,8 +2,9 @@
 import { type Format, HEAD_BYTES } from '../model/format.ts';
 import type { Library } from '../model/library.ts';
 import type { Problem } from '../model/problem.ts';
+import { ChangeJudge, DOUBT_SEC } from './change-judge.ts';
 import { FileReading } from './file-reading.ts';
-import { type FileState, isSameState, type OpenFile, withFile } from './open-file.ts';
+import { type OpenFile, withFile } from './open-file.ts';
 import { PagedReading } from './paged-reading.ts';
 import { sniff } from './sniff.ts';
 import { causeOf, isGone, isSystemError } from './system-error.ts';
@@ -11,8 +12,6 @@ import type { FoundFile } from './walker.ts';
 
 /** With fewer bytes than this, even a magic number may be the start of something else. */
 const SURE_HEAD_BYTES = 256;
-/** How long a file must stay in a state that a write in progress also passes through, before it is believed. */
-const DOUBT_SEC = 0.5;
 /** The same bytes would only fail again, at the cost of a whole read. */
 const RETRY_AFTER_BUG_SEC = 60;
 
@@ -22,16 +21,13 @@ export class FollowedFile {
   /** Whether bytes are known to be waiting. */
   hasBacklog = true;
   polledSec = -Infinity;
-  changedSec: number;
   isGone = false;
   /** Only for a format with rivals: it is left unread until it is elected. */
   isOnStandby = true;
   problem?: Problem;
-  private seen?: FileState;
+  private readonly changes: ChangeJudge;
   private reading?: FileReading | PagedReading;
   private sniffedBytes = 0;
-  private isLive = false;
-  private doubt?: { sinceSec: number; state: FileState };
   private isWithheld = false;
   private retrySec = -Infinity;
 
@@ -40,19 +36,29 @@ export class FollowedFile {
     private readonly formats: readonly Format[],
     private readonly library: Library,
   ) {
-    this.changedSec = found.modifiedSec;
+    this.changes = new ChangeJudge(found.modifiedSec);
   }
 
   get path(): string {
     return this.found.path;
   }
 
+  get changedSec(): number {
+    return this.changes.changedSec;
+  }
+
   get modifiedSec(): number {
-    return this.seen ? Number(this.seen.modifiedNs / 1000n) / 1e6 : this.found.modifiedSec;
+    const { seen } = this.changes;
+    return seen ? Number(seen.modifiedNs / 1000n) / 1e6 : this.found.modifiedSec;
   }
 
   get sizeBytes(): number {
-    return this.seen?.sizeBytes ?? this.found.sizeBytes;
+    return (this.changes.seen ?? this.found).sizeBytes;
+  }
+
+  /** How long to leave its writer alone before the backlog is tried again. */
+  get restMs(): number {
+    return this.reading instanceof PagedReading ? this.reading.restMs : 0;
   }
 
   get unreadBytes(): number {
@@ -73,22 +79,21 @@ export class FollowedFile {
     if (nowSec < this.retrySec) return;
     try {
       this.isGone = !withFile(this.found.systemPath, (file) => {
-        const hasChanged = this.noteChange(file, nowSec);
-        if (!this.doubt && (hasChanged || this.wantsReading)) this.read(file, nowSec);
-        else if (this.isWithheld && nowSec - this.changedSec >= DOUBT_SEC) this.publish(nowSec);
+        this.look(file, nowSec);
         return true;
       });
     } catch (error) {
       this.fail(error, nowSec);
     }
     if (this.isGone) this.drop();
-    if (this.isGone || this.problem || this.doubt) this.hasBacklog = false;
+    if (this.isGone || this.problem || this.changes.isInDoubt) this.hasBacklog = false;
   }
 
   drop(): void {
     this.library.remove(this.found);
     this.startOver();
-    this.seen = this.format = this.doubt = undefined;
+    this.changes.forget();
+    this.format = undefined;
   }
 
   standDown(): void {
@@ -118,36 +123,21 @@ export class FollowedFile {
     this.problem = this.isGone ? undefined : { file: this.found.name, message };
   }
 
-  /** Returns whether there may be something to read. */
-  private noteChange(file: OpenFile, nowSec: number): boolean {
-    const { seen } = this;
-    const { identity, sizeBytes, modifiedNs } = file;
-    const state = { identity, sizeBytes, modifiedNs };
-    if (seen && isSameState(seen, state)) {
-      this.doubt = undefined;
-      return false;
-    }
-    if (seen) {
-      if (!this.doubt || !isSameState(this.doubt.state, state)) this.changedSec = nowSec;
-      const isReplaced = seen.identity !== identity;
-      const isSuspect = !isReplaced && sizeBytes <= seen.sizeBytes && !this.explainsNoGrowth(file, nowSec);
-      // An append moves the time just before the size, and a rewrite in place empties the file first.
-      this.doubt = isSuspect ? { sinceSec: this.doubt?.sinceSec ?? nowSec, state } : undefined;
-      if (this.doubt && nowSec - this.doubt.sinceSec < DOUBT_SEC) return false;
-      this.isLive = sizeBytes > seen.sizeBytes || (this.isLive && !isSuspect) || this.format?.mode === 'paged';
-      if (isReplaced || isSuspect || this.format?.mode === 'whole') this.startOver();
-    }
-    this.doubt = undefined;
-    this.seen = state;
-    return true;
+  private look(file: OpenFile, nowSec: number): void {
+    const change = this.changes.judge(file, nowSec, () => this.explainsNoGrowth(file, nowSec));
+    if (change === 'doubted') return;
+    if (change === 'replaced' || (change === 'continued' && this.format?.mode === 'whole')) this.startOver();
+    if (change !== 'none' || this.wantsReading) this.read(file, nowSec);
+    else if (this.isWithheld && nowSec - this.changedSec >= DOUBT_SEC) this.publish(nowSec);
   }
 
   /** A database changes in place, and so do zeros at the end of a log that are being filled in. */
   private explainsNoGrowth(file: OpenFile, nowSec: number): boolean {
     const { reading, offset } = this;
-    if (file.sizeBytes === 0) return false;
-    if (!reading || reading.format.mode === 'paged' || reading.format.mode === 'whole') return true;
-    if (file.sizeBytes < this.sizeBytes || offset >= file.sizeBytes) return false;
+    if (!reading || reading.format.mode === 'whole') return true;
+    if (file.sizeBytes < this.sizeBytes) return false;
+    if (reading instanceof PagedReading) return true;
+    if (offset >= file.sizeBytes) return false;
     this.read(file, nowSec);
     return this.reading !== reading || this.offset !== offset;
   }
@@ -164,9 +154,12 @@ export class FollowedFile {
     this.hasBacklog = advance === 'more' || advance === 'busy' || advance === 'rewritten';
     if (advance === 'rewritten') this.startOver();
     if (advance !== 'more' && advance !== 'caught-up') return;
-    if (format.mode === 'paged') this.changedSec = Math.max(this.changedSec, this.modifiedSec);
-    this.isWithheld =
-      format.mode === 'whole' && (advance === 'more' || (this.isUnreadable && this.changedSec === nowSec));
+    // With a write-ahead log, a database's own time and size rarely move.
+    if (this.reading instanceof PagedReading && this.reading.isLive && advance === 'caught-up') {
+      this.changes.changedSec = nowSec;
+    }
+    const mayBeMidWrite = this.isUnreadable && this.changes.hasSeenChange && this.changedSec === nowSec;
+    this.isWithheld = format.mode === 'whole' && (advance === 'more' || mayBeMidWrite);
     if (!this.isWithheld) this.publish(nowSec);
   }
 
@@ -179,8 +172,9 @@ export class FollowedFile {
 
   private publish(nowSec: number): void {
     this.isWithheld = false;
-    const { modifiedSec, sizeBytes, isLive } = this;
-    this.reading?.target.publish({ modifiedSec, sizeBytes, blockBytes: this.found.blockBytes, nowSec, isLive });
+    const { modifiedSec, sizeBytes, reading } = this;
+    const { isLive } = reading instanceof PagedReading ? reading : this.changes;
+    reading?.target.publish({ modifiedSec, sizeBytes, blockBytes: this.found.blockBytes, nowSec, isLive });
   }
 
   /** A short file is recognised anew as it grows, so that its format does not depend on when we first looked. */

@@ -6,10 +6,17 @@ import type { Entry } from './walker.ts';
 
 /** A commit takes a few milliseconds, and a command that reads once has no later poll to wait for. */
 const BUSY_PATIENCE_MS = 1000;
+const LONGEST_REST_MS = 8;
 
 /** One decoder's view of a database file. */
 export class PagedReading {
+  /** Whether the last advance came after the first pass, so that whatever it brought was written while we watched. */
+  isLive = false;
+  /** How long to wait before the next advance. It doubles for as long as the writer is in the way. */
+  restMs = 0;
   private readonly decoder: PagedDecoder;
+  private hasCaughtUp = false;
+  private hasGivenUp = false;
   private busySinceMs?: number;
 
   constructor(
@@ -21,10 +28,29 @@ export class PagedReading {
   }
 
   advance(file: OpenFile): Advance {
-    const advance = this.decoder.advance({ read: pageReader(file), readBeside: this.readBeside });
-    this.busySinceMs = advance === 'busy' ? (this.busySinceMs ?? performance.now()) : undefined;
-    if (this.busySinceMs === undefined) return advance;
-    return performance.now() - this.busySinceMs < BUSY_PATIENCE_MS ? 'busy' : 'caught-up';
+    const stamp = `${file.sizeBytes} ${file.modifiedNs}`;
+    const advance = this.decoder.advance({ stamp, read: pageReader(file), readBeside: this.readBeside });
+    this.isLive = this.hasCaughtUp;
+    if (advance === 'busy') return this.backOff();
+    const hadGivenUp = this.hasGivenUp;
+    if (hadGivenUp) this.target.forgetLeftover();
+    this.hasGivenUp = false;
+    this.busySinceMs = undefined;
+    this.restMs = 0;
+    this.hasCaughtUp ||= advance === 'caught-up' || advance === 'unchanged';
+    return hadGivenUp && advance === 'unchanged' ? 'caught-up' : advance;
+  }
+
+  /** Past our patience the database waits for its next poll. A first pass that is cut short says so. */
+  private backOff(): Advance {
+    this.busySinceMs ??= performance.now();
+    const isPatient = performance.now() - this.busySinceMs < BUSY_PATIENCE_MS;
+    this.restMs = isPatient ? Math.min(LONGEST_REST_MS, 2 * this.restMs || 1) : 0;
+    if (isPatient) return 'busy';
+    if (this.hasCaughtUp || this.hasGivenUp) return 'unchanged';
+    this.hasGivenUp = true;
+    this.target.sink.leftover('a write is still in progress, so it is not all read yet', 0, 'damage');
+    return 'caught-up';
   }
 
   private readonly readBeside: PagedFile['readBeside'] = (suffix, offset, length) => {

@@ -18,6 +18,9 @@ export interface TailOptions {
   listsPassedOver?: boolean;
 }
 
+/** It blocks, since a command that reads once does so in a single call. A rest is shorter than a slice of work. */
+const sleep = (ms: number): void => void Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, ms);
+
 export class Tail {
   readonly root: string;
   /** Whether no file has been written in the last few seconds. */
@@ -109,6 +112,13 @@ export class Tail {
     this.isQuiet &&= !isBeingWritten(file, nowSec);
     if (file.hasBacklog) this.queue.add(file);
     if (file.isGone) this.hurryWalk();
+    if (file.hasBacklog && file.restMs > 0 && this.onlyWaits) sleep(file.restMs);
+  }
+
+  /** Whether all that is left to do is to wait for writers to finish. */
+  private get onlyWaits(): boolean {
+    for (const file of this.queue) if (file.restMs === 0) return false;
+    return this.walk === undefined;
   }
 
   private hurryWalk(): void {

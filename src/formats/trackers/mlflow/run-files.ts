@@ -56,5 +56,7 @@ function readMeta(sink: Sink, bytes: Buffer): void {
     return;
   }
   sink.facts({ runName: textOf('run_name') ?? textOf('name'), outcome: outcomeOf(status) });
-  if (textOf('lifecycle_stage') === 'deleted') sink.leftover('this run is marked as deleted in MLflow', 0, 'note');
+  if (textOf('lifecycle_stage') !== 'deleted') return;
+  sink.facts({ isDeleted: true });
+  sink.leftover('this run is marked as deleted in MLflow, so it is hidden', 0, 'note');
 }

@@ -46,8 +46,8 @@ export class Snapshots {
     };
     return {
       ...geometry,
-      // The header holds the file change counter.
-      version: `${header.toString('hex')} ${overlay.version}`,
+      // The header holds the file change counter, but a copy over the file can bring the same one.
+      version: `${header.toString('hex')} ${overlay.version} ${file.stamp}`,
       isUndone: this.stale !== undefined,
       read: (page) => overlay.read(page) ?? readFromFile(page),
       stillHolds: () => overlay.stillHolds(fromFile),
