@@ -1,4 +1,5 @@
 import type { Catalogue } from '../model/format.ts';
+import { archivedLogs } from './archived-logs.ts';
 import { consoleFormats } from './console/formats.ts';
 import { lfsPointer } from './lfs-pointer.ts';
 import { oneLogger } from './one-logger.ts';
@@ -16,6 +17,8 @@ export interface CatalogueOptions {
 
 /** The first format to recognise a file reads it, so the specific ones come before the general. */
 export function catalogue({ patterns = [] }: CatalogueOptions = {}): Catalogue {
-  const specific = [lfsPointer, tfevents, ...trackerFormats, oneLogger, ...traceFormats, ...stateFormats];
-  return { formats: [...specific, ...tableFormats, ...consoleFormats(patterns)], passOver };
+  const { plain, withSpans } = consoleFormats(patterns);
+  const specific = [tfevents, ...trackerFormats, oneLogger, ...traceFormats, withSpans, ...stateFormats];
+  const logs = [...specific, ...tableFormats, plain];
+  return { formats: [lfsPointer, ...logs, ...archivedLogs(logs)], passOver };
 }

@@ -2,11 +2,12 @@
 import type { Decoder } from '../../model/format.ts';
 import type { Sink } from '../../model/sink.ts';
 import { LineDecoder } from '../framing/lines.ts';
+import { ConsoleSpans } from '../traces/otel/console.ts';
 import type { ConsoleLog, Field } from './dialect.ts';
 import { DIALECTS } from './dialects.ts';
 import { Ending } from './ending.ts';
 import { FailureReader } from './failures.ts';
-import { cleanLine, type Line } from './line.ts';
+import { cleanLine, type Line, withoutPrefixes } from './line.ts';
 import { PatternReader } from './pattern-reader.ts';
 
 /** Longer lines are dumps of data or configuration. */
@@ -18,6 +19,7 @@ export function consoleDecoder(sink: Sink, patterns: readonly RegExp[]): Decoder
   const readers = DIALECTS.map((dialect) => dialect.open(log));
   const patternReaders = patterns.map((pattern) => new PatternReader(pattern, log));
   const failures = new FailureReader(log.ending);
+  const spans = new ConsoleSpans(sink);
 
   const read = (line: Line, offset: number): void => {
     let known: readonly Field[] | undefined;
@@ -27,10 +29,14 @@ export function consoleDecoder(sink: Sink, patterns: readonly RegExp[]): Decoder
   };
   const lines = new LineDecoder(sink, {
     line(text, offset) {
+      const printed = withoutPrefixes(text);
+      if (spans.line(printed.text, offset, printed.speaker)) return;
       if (text.length <= LONGEST_LINE_CHARS) for (const line of cleanLine(text)) read(line, offset);
       else log.note(`lines longer than ${LONGEST_LINE_CHARS} characters are skipped`);
     },
     fragment(text, offset) {
+      const printed = withoutPrefixes(text);
+      if (spans.fragment(printed.text, offset, printed.speaker)) return true;
       const [line, ...more] = text.length <= LONGEST_LINE_CHARS ? cleanLine(text) : [];
       if (!line || more.length > 0 || !readers.some((reader) => reader.acceptsUnfinished?.(line))) return false;
       read(line, offset);

@@ -1,17 +1,19 @@
-import type { Format } from '../../model/format.ts';
+import type { SequentialFormat } from '../../model/format.ts';
+import { decodeFile } from '../framing/encoding.ts';
+import { holdsConsoleSpans } from '../traces/otel/console.ts';
 import { consoleDecoder } from './decoder.ts';
 import { compilePattern } from './pattern.ts';
 import { isConsoleLog } from './recognise.ts';
 
 export { compilePattern };
 
-export function consoleFormats(patterns: readonly string[]): Format[] {
+/** One reader, recognised in two ways: spans printed as JSON must be claimed before the tables are tried. */
+export function consoleFormats(patterns: readonly string[]): Record<'withSpans' | 'plain', SequentialFormat> {
   const compiled = patterns.map(compilePattern);
-  return [
-    {
-      name: 'console',
-      sniff: (path, head) => isConsoleLog(path, head, compiled),
-      open: (sink) => consoleDecoder(sink, compiled),
-    },
-  ];
+  const plain: SequentialFormat = {
+    name: 'console',
+    sniff: (path, head) => isConsoleLog(path, head, compiled),
+    open: (sink) => consoleDecoder(sink, compiled),
+  };
+  return { plain, withSpans: { ...plain, sniff: (_, head) => holdsConsoleSpans(decodeFile(head)) } };
 }

@@ -51,7 +51,7 @@ export function cleanLine(raw: string): Line[] {
   return lines;
 }
 
-function withoutPrefixes(text: string): Line {
+export function withoutPrefixes(text: string): Line {
   let end = 0;
   let speaker = '';
   let wallSec = Number.NaN;

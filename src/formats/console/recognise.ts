@@ -1,6 +1,7 @@
 // A console log is known by its name, since start-up text can run for megabytes, or else by a line in its head.
 import { posix } from 'node:path';
 import { decodeFile } from '../framing/encoding.ts';
+import { isGzip } from '../traces/gzip/stream.ts';
 import { DIALECTS } from './dialects.ts';
 import { cleanLine } from './line.ts';
 import { matchLine } from './pattern.ts';
@@ -20,11 +21,16 @@ const TRACKER_DIARY = /\/wandb\/(.*\/)?debug[\w.-]*\.log$/;
 const CONTROL_CHARACTERS = /[\x01-\x06\x0e-\x1a\x1c-\x1f]/g;
 const TEXT_PROBE_CHARS = 4096;
 
+export function isNamedLikeConsoleLog(path: string): boolean {
+  const name = posix.basename(path).toLowerCase();
+  return LOG_NAMES.some((pattern) => pattern.test(name));
+}
+
 export function isConsoleLog(path: string, head: Buffer, patterns: readonly RegExp[]): boolean {
+  if (isGzip(head)) return false;
   const text = decodeFile(head);
   if (isBinary(text.slice(0, TEXT_PROBE_CHARS)) || TRACKER_DIARY.test(path)) return false;
-  const name = posix.basename(path).toLowerCase();
-  if (LOG_NAMES.some((pattern) => pattern.test(name))) return true;
+  if (isNamedLikeConsoleLog(path)) return true;
 
   const dialects = DIALECTS.filter(({ cue }) => cue.test(text));
   if (dialects.length + patterns.length === 0) return false;

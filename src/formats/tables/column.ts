@@ -2,11 +2,14 @@ import type { SeriesWriter } from '../../model/sink.ts';
 import { type Meaning, meaningOf } from './names.ts';
 import type { Place } from './numbered-lines.ts';
 import type { DecimalMark } from './numbers.ts';
+import type { Owner } from './owners.ts';
 
 /** A column of a table, or a key of JSON lines, and what its cells have shown so far. */
 export class Column {
   readonly meaning: Meaning;
   writer?: SeriesWriter = undefined;
+  /** Whose series `writer` is. */
+  owner?: Owner = undefined;
   mark?: DecimalMark = undefined;
   numberCount = 0;
   textCount = 0;
@@ -33,6 +36,11 @@ export interface Row {
   width: number;
   values: number[];
   texts: (string | undefined)[];
+}
+
+/** A cell as a name. `export` puts an apostrophe before one that a spreadsheet would run as a formula. */
+export function labelAt({ values, texts }: Row, at: number): string {
+  return at < 0 ? '' : (texts[at]?.replace(/^'(?=\s*[=+\-@＝＋－＠])/, '') ?? String(values[at]));
 }
 
 export const emptyRow = (): Row => ({ width: 0, values: [], texts: [] });

@@ -9,15 +9,18 @@ export interface Layout {
   times: number[];
   series: number[];
   split: number;
+  run: number;
+  /** Such as `rank` and `fold`. */
+  parts: number[];
   hasScore: boolean;
   /** Set for a long table, whose rows each name the series of their one value. */
-  long?: { tag: number; value: number; run: number; source: number };
+  long?: { tag: number; value: number; source: number };
 }
 
 export function layoutOf(columns: readonly Column[]): Layout {
   const find = (role: Role): number => columns.findIndex(({ meaning }) => meaning.role === role);
   const [tag, value] = [find('tag'), find('value')];
-  const long = tag >= 0 && value >= 0 ? { tag, value, run: find('run'), source: find('source') } : undefined;
+  const long = tag >= 0 && value >= 0 ? { tag, value, source: find('source') } : undefined;
   const hasScore = columns.some(({ meaning }) => meaning.isScore);
 
   let axis = -1;
@@ -32,5 +35,6 @@ export function layoutOf(columns: readonly Column[]): Layout {
     if (column.meaning.role === 'time') times.push(at);
     else if (at !== axis && column.meaning.role !== 'unnamed' && !column.holdsLabels) series.push(at);
   }
-  return { columns, axis, times, series, split: find('split'), hasScore, long };
+  const parts = series.filter((at) => columns[at]!.meaning.namesPart);
+  return { columns, axis, times, series, split: find('split'), run: find('run'), parts, hasScore, long };
 }

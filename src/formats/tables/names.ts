@@ -21,6 +21,8 @@ export interface Meaning {
   isLoss: boolean;
   isEvaluation: boolean;
   isDate: boolean;
+  /** It may tell apart processes or repeats that share a table. */
+  namesPart: boolean;
 }
 
 const LONGEST_NAME = 200;
@@ -68,6 +70,9 @@ const OF_DATA_SET = wholeName(`id, uid, uuid, (sample|example|doc|image|img|user
   messages, conversations?, role, chosen, rejected, input ids, image, file ?name, action, observation, obs`);
 const HYPERPARAMETER = /\b(batch size|seed|optimizer|weight decay|(max|num|n) (steps|epochs|iters|layers?|workers))$/;
 const TOTAL_STEPS = /(^|\b(config|args|hparams|trainer) )(max|total|num) (train(ing)? )?(steps|iters|iterations)$/;
+const PART = wholeName(
+  '((global|local|node|world) )?rank, (worker|process|proc)( id| index)?, fold, seed, trial( id)?',
+);
 const EVALUATION = anyWord('val, valid(at\\w+)?, eval(uat\\w+)?, test(ing)?, dev');
 
 function wordsOf(name: string): string {
@@ -105,6 +110,7 @@ export function meaningOf(name: string): Meaning {
     isLoss: isScore && words.includes('loss'),
     isEvaluation: EVALUATION.test(words),
     isDate: words.startsWith('date'),
+    namesPart: PART.test(words),
   };
 }
 

@@ -1,8 +1,10 @@
 // Turns rows into points, for tables and JSON lines alike.
+import { LIMITS } from '../../model/limits.ts';
 import type { Sink } from '../../model/sink.ts';
 import type { Column, Row } from './column.ts';
 import type { Layout } from './layout.ts';
 import { type Place, quote, report } from './numbered-lines.ts';
+import { MOST_RUNS, type Owner, Owners } from './owners.ts';
 import { SeriesNames } from './series-names.ts';
 import { WallClock } from './wall-clock.ts';
 
@@ -12,43 +14,55 @@ const LIST_OR_FLAG = /^["[{]|^(true|false)$/i;
 
 export class Points {
   private readonly clock: WallClock;
-  private readonly names: SeriesNames;
+  private readonly names = new SeriesNames();
+  private readonly owners: Owners;
+  private isFull = false;
   private axisKind?: 'step' | 'epoch';
   private step = 0;
   private totalSteps?: number;
 
   constructor(private readonly sink: Sink) {
     this.clock = new WallClock(sink);
-    this.names = new SeriesNames(sink);
+    this.owners = new Owners(sink);
   }
 
   write(layout: Layout, row: Row, place: Place): void {
-    const { columns, axis, long } = layout;
-    const { values, texts } = row;
+    const { columns, axis } = layout;
     // Among rows that count steps, one with only an epoch is a summary of that epoch, and belongs at the latest step.
     const isSummary = this.axisKind === 'step' && columns[axis]?.meaning.axisKind === 'epoch';
     if (!isSummary && !this.moveStep(layout, row, place)) return;
+    const owner = this.owners.of(layout, row, this.step);
+    if (owner) this.writeCells(layout, row, place, owner);
+    else this.reportFull();
+  }
+
+  private writeCells(layout: Layout, row: Row, place: Place, owner: Owner): void {
+    const { columns, long } = layout;
+    const { values, texts } = row;
     const { step } = this;
     const wallSec = this.clock.read(layout, row, place);
     const split = this.names.evaluationSplit(layout, row);
 
     if (long && texts[long.tag]) {
       const text = texts[long.value];
-      if (text === undefined) this.names.writerOfLongRow(long, row, split)?.append(step, wallSec, values[long.value]!);
+      const column = text === undefined ? this.names.columnOfLongRow(layout, row) : undefined;
+      if (column) this.names.writer(column, split, owner).append(step, wallSec, values[long.value]!);
+      else if (text === undefined) this.reportFull();
       else if (text !== '') this.reportText(texts[long.tag]!, text, place);
       return;
     }
     for (const at of layout.series) {
       const column = columns[at]!;
       const text = texts[at];
+      if (owner.suffix !== '' && column.meaning.namesPart) continue;
       if (text === undefined) {
         if (++column.numberCount <= 2) this.noteNumber(column, values[at]!);
-        this.names.writer(column, split).append(step, wallSec, values[at]!);
+        this.names.writer(column, split, owner).append(step, wallSec, values[at]!);
       } else if (text !== '') this.noteText(column, text, place);
     }
     for (const at of layout.times) {
       if (texts[at] !== undefined || columns[at]!.holds !== 'durations') continue;
-      this.names.writer(columns[at]!, split).append(step, wallSec, values[at]!);
+      this.names.writer(columns[at]!, split, owner).append(step, wallSec, values[at]!);
     }
   }
 
@@ -96,6 +110,13 @@ export class Points {
     if (column.numberCount > column.textCount || (column.meaning.isScore && /^[^a-z]*\d/i.test(text))) {
       this.reportText(column.name, text, place);
     } else if (column.textCount++ === 0) column.firstText = { text, place };
+  }
+
+  private reportFull(): void {
+    if (!this.isFull) {
+      this.sink.problem(`more than ${MOST_RUNS} runs or ${LIMITS.seriesPerFile} series: the rest are skipped`);
+    }
+    this.isFull = true;
   }
 
   private reportText(name: string, text: string, place: Place): void {

@@ -14,7 +14,7 @@ export const tfevents: Format = {
     const isFramed = head.length >= HEADER_BYTES && payloadLength(viewOf(head), 0) >= 0;
     if (isFramed && head.subarray(0, 64).includes('brain.Event:')) return true;
     const name = posix.basename(path);
-    return name.includes('tfevents') && (isFramed || !/\.(csv|tsv|jsonl?|txt|log)$/i.test(name));
+    return name.includes('tfevents') && (isFramed || !/\.(csv|tsv|jsonl?|txt|log|gz)$/i.test(name));
   },
   place: (path) => ({ folder: posix.dirname(path), source: 'tensorboard' }),
   open(sink, path) {

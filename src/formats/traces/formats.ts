@@ -1,7 +1,6 @@
 import type { Format } from '../../model/format.ts';
 import { candleGraph } from './candle-graph.ts';
 import { chromeFormats } from './chrome/format.ts';
-import { otelConsole } from './otel/console.ts';
 import { otlp } from './otel/otlp.ts';
 
-export const traceFormats: readonly Format[] = [...chromeFormats, otlp, candleGraph, otelConsole];
+export const traceFormats: readonly Format[] = [...chromeFormats, otlp, candleGraph];

@@ -100,6 +100,7 @@ describe('console spans', () => {
     ['a printed config', text.replaceAll('\n}\n', '\n}\nepoch 1 {\n{\n    "lr": 1\n}\n}\n')],
     ['a progress bar before the brace', text.replaceAll('\n{\n', '\n\r 5%|#  | 1/20 [00:01<00:19]{\n')],
     ['a line printed inside an object', text.replaceAll('    "links"', 'warning: slow\n    "links"')],
+    ['a lost opening brace', text.slice(2)],
     ['CRLF and no last newline', text.trimEnd().replaceAll('\n', '\r\n')],
     ['one span to a line', text.replace(/\n(?!\{)\s*/g, ' ').replaceAll('{ ', '{')],
   ])('are read through %s', async (_, changed) => {
@@ -108,7 +109,7 @@ describe('console spans', () => {
 
   test.each([
     ['its end', text.replace('\n}\n', '\n')],
-    ['its start', text.slice(2)],
+    ['its start', text.slice(text.indexOf('    "context"'))],
   ])('cost one span when it lost %s', async (_, changed) => {
     const read = await readWhole('job.log', changed);
     expect(countIn(read)).toBe(countIn(await readWhole('job.log', text)) - 1);

@@ -15,7 +15,7 @@ export const jsonl: Format = {
   open: (sink) => numberedLines(sink, new JsonLines(sink)),
 };
 
-class JsonLines implements NumberedLineHandler {
+export class JsonLines implements NumberedLineHandler {
   private readonly fields = new Fields();
   private readonly points: Points;
   private readonly excessesReported = new Set<string>();
@@ -38,7 +38,7 @@ class JsonLines implements NumberedLineHandler {
     return true;
   }
 
-  private take(object: JsonObject, place: Place): void {
+  take(object: JsonObject, place: Place): void {
     const { fields } = this;
     fields.read(object);
     if (fields.excess !== undefined && !this.excessesReported.has(fields.excess)) {

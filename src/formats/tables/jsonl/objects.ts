@@ -2,7 +2,7 @@
 import { type JsonObject, parseObject } from '../../framing/json.ts';
 
 /** Each try can cost a pass over the line. */
-const MOST_FAILED_TRIES = 32;
+export const MOST_FAILED_TRIES = 32;
 
 /** Comments and code fences, and the brackets and commas of an array with one object to a line. */
 export const isFiller = (text: string): boolean => /^\s*(#|\/\/|```)|^[\s[\],]*$/.test(text);
@@ -15,7 +15,7 @@ function parseLoosely(text: string): JsonObject | undefined {
   return parseObject(text) ?? parseObject(text.replace(PYTHON_WORD, (word) => AS_JSON[word]!).replace(/, ?}$/, '}'));
 }
 
-function endOfObject(text: string, from: number): number {
+export function endOfObject(text: string, from: number): number {
   let depth = 0;
   let isInString = false;
   for (let at = from; at < text.length; at++) {

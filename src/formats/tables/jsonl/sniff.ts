@@ -1,5 +1,6 @@
 // JSON lines are objects nearly throughout, and hold metrics. A console log that prints some is not JSON lines.
 import { headLines } from '../../framing/encoding.ts';
+import type { JsonObject } from '../../framing/json.ts';
 import { Survey } from '../survey.ts';
 import { Fields } from './fields.ts';
 import { isFiller, objectsOn } from './objects.ts';
@@ -21,10 +22,14 @@ export function sniffJsonLines(path: string, head: Buffer): boolean {
   // A lone object is a document, such as a final result, unless the name says that more will follow.
   if (!isNamed && lines.filter(startsAsObject).length < 2) return false;
 
+  return holdMetrics(lines.flatMap((line) => line.split(/\0+/)).flatMap((line) => objectsOn(line).objects));
+}
+
+export function holdMetrics(records: Iterable<JsonObject>): boolean {
   const fields = new Fields();
   const survey = new Survey();
   let hasRows = false;
-  for (const object of lines.flatMap((line) => line.split(/\0+/)).flatMap((line) => objectsOn(line).objects)) {
+  for (const object of records) {
     fields.read(object);
     if (fields.isConfig(object, !hasRows)) continue;
     hasRows = true;

@@ -32,7 +32,7 @@ export function gzipped(format: SequentialFormat, { holdsBack }: { holdsBack: bo
   };
 }
 
-function inflatedHead(head: Buffer): Buffer {
+export function inflatedHead(head: Buffer): Buffer {
   const pieces: Uint8Array[] = [];
   const stream = new GzipStream((bytes) => pieces.push(bytes));
   const read = (offset: number, length: number): Buffer => head.subarray(offset, offset + length);

@@ -1,78 +1,102 @@
 // Python's ConsoleSpanExporter: indented JSON objects, with whatever else the job printed between them.
-import type { Format } from '../../../model/format.ts';
 import { LIMITS } from '../../../model/limits.ts';
 import type { Sink } from '../../../model/sink.ts';
-import { decodeFile } from '../../framing/encoding.ts';
 import { asObject, asString, type JsonObject, parseObject } from '../../framing/json.ts';
-import { LineDecoder, type LineHandler } from '../../framing/lines.ts';
 import { isoNanoseconds } from '../iso-time.ts';
 import { describeException, OtelSpans } from './spans.ts';
 
-const SPAN_CONTEXT = /"context": \{\s{0,16}"trace_id": "0x[\da-f]{32}",\s{1,16}"span_id": "0x/;
+/** The gaps leave room for a launcher's prefix on each line. */
+const SPAN_CONTEXT = /"context": \{[^"]{0,400}"trace_id": "0x[\da-f]{32}",[^"]{1,400}"span_id": "0x/;
+const FIRST_MEMBER = '    "name": ';
 /** Members of a span that a printed config, metric or log record does not have at this depth. */
 const SPAN_MEMBER = /^ {4}"(?:kind": "SpanKind\.|parent_id": "0x)/;
 const MEMBER = /^ {4,}(?:["{}[\]\d-]|true|false|null|NaN|Infinity)/;
 const DAMAGED = 'a span that is cut short or damaged';
 
-export const otelConsole: Format = {
-  name: 'otel-console',
-  sniff: (_, head) => SPAN_CONTEXT.test(decodeFile(head)),
-  open: (sink) => new LineDecoder(sink, new ConsoleSpans(sink)),
-};
+const MOST_SPEAKERS = 4096;
+
+export const holdsConsoleSpans = (text: string): boolean => SPAN_CONTEXT.test(text);
 
 interface Unfinished {
   offset: number;
   lines: string[];
   length: number;
   isSpan: boolean;
+  isTooLong?: boolean;
 }
 
 /** Objects are found by their layout, since other output upsets a count of braces. */
-export class ConsoleSpans implements LineHandler {
+export class ConsoleSpans {
   private readonly spans: OtelSpans;
-  private object?: Unfinished;
+  /** By speaker, since srun interleaves the lines of its tasks. */
+  private readonly objects = new Map<string, Unfinished>();
+  private heldLength = 0;
 
   constructor(private readonly sink: Sink) {
     this.spans = new OtelSpans(sink);
   }
 
-  line(text: string, offset: number): void {
-    if (MEMBER.test(text)) this.addMember(text, offset);
-    else if (this.fragment(text, offset)) return;
-    else if (text === '}') this.abandon();
+  /** Returns whether the line is known to be part of a span. */
+  line(text: string, offset: number, speaker: string): boolean {
+    if (MEMBER.test(text)) return this.addMember(text, offset, speaker);
+    if (this.fragment(text, offset, speaker)) return true;
+    if (text === '}') this.abandon(speaker);
     // A tqdm bar has no newline, so it can precede the brace on its line.
-    else if (text.endsWith('{')) {
-      this.abandon();
-      this.object = { offset, lines: ['{'], length: 0, isSpan: false };
-    } else if (isOneLineSpan(text)) this.sink.problem(DAMAGED, offset);
+    else if (text.endsWith('{')) this.begin(offset, speaker);
+    else if (isOneLineSpan(text)) this.sink.problem(DAMAGED, offset);
+    return false;
   }
 
-  fragment(text: string, offset: number): boolean {
-    const object = text === '}' && this.object?.isSpan ? this.object : undefined;
-    if (!object && !isOneLineSpan(text)) return false;
+  /** Takes the line only if it completes a span. */
+  fragment(text: string, offset: number, speaker: string): boolean {
+    const object = text === '}' ? this.objects.get(speaker) : undefined;
+    if (object ? !object.isSpan || object.isTooLong : !isOneLineSpan(text)) return false;
     const span = parseObject(object ? `${object.lines.join('')}}` : text);
     if (!span) return false;
-    if (object) this.object = undefined;
+    if (object) this.release(speaker);
     this.take(span, object?.offset ?? offset);
     return true;
   }
 
-  private addMember(text: string, offset: number): void {
-    // Members with no opening brace are gathered too, so that a span that lost its start is reported.
-    this.object ??= { offset, lines: [], length: 0, isSpan: false };
-    const { object } = this;
-    object.isSpan ||= SPAN_MEMBER.test(text);
-    object.length += text.length;
-    if (object.length <= LIMITS.lineBytes) object.lines.push(text);
-    else object.lines.length = 0;
+  private begin(offset: number, speaker: string, lines = ['{']): Unfinished {
+    this.abandon(speaker);
+    if (this.objects.size >= MOST_SPEAKERS) this.abandon(this.objects.keys().next().value!);
+    const object = { offset, lines, length: 0, isSpan: false };
+    this.objects.set(speaker, object);
+    return object;
   }
 
-  private abandon(): void {
-    const { object } = this;
-    this.object = undefined;
+  private addMember(text: string, offset: number, speaker: string): boolean {
+    let object = this.objects.get(speaker);
+    // A bar's carriage return parts the opening brace from its speaker's prefix, so the first member opens a span too.
+    if (text.startsWith(FIRST_MEMBER) && object?.length !== 0) object = this.begin(offset, speaker);
+    // Members with no opening brace are gathered too, so that a span that lost its start is reported.
+    object ??= this.begin(offset, speaker, []);
+    object.isSpan ||= SPAN_MEMBER.test(text);
+    object.isTooLong ||= this.heldLength + text.length > LIMITS.lineBytes;
+    if (object.isTooLong) {
+      this.heldLength -= object.lines.length > 0 ? object.length : 0;
+      object.lines.length = 0;
+    } else {
+      object.lines.push(text);
+      object.length += text.length;
+      this.heldLength += text.length;
+    }
+    return object.isSpan;
+  }
+
+  private release(speaker: string): Unfinished | undefined {
+    const object = this.objects.get(speaker);
+    this.objects.delete(speaker);
+    if (object && !object.isTooLong) this.heldLength -= object.length;
+    return object;
+  }
+
+  private abandon(speaker: string): void {
+    const object = this.release(speaker);
     if (!object?.isSpan) return;
     const tooLong = `a span longer than ${LIMITS.lineBytes >> 20} MiB is skipped`;
-    this.sink.problem(object.length > LIMITS.lineBytes ? tooLong : DAMAGED, object.offset);
+    this.sink.problem(object.isTooLong ? tooLong : DAMAGED, object.offset);
   }
 
   private take(span: JsonObject, offset: number): void {

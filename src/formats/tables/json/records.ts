@@ -1,0 +1,78 @@
+// A JSON file that is one array of records, which the job dumps again whenever it has one more.
+import type { SequentialFormat } from '../../../model/format.ts';
+import type { Sink } from '../../../model/sink.ts';
+import { decodeFile, detectEncoding } from '../../framing/encoding.ts';
+import { type JsonObject, parseObject } from '../../framing/json.ts';
+import { wholeFileDecoder } from '../../framing/whole-file.ts';
+import { JsonLines } from '../jsonl/format.ts';
+import { endOfObject, MOST_FAILED_TRIES } from '../jsonl/objects.ts';
+import { holdMetrics } from '../jsonl/sniff.ts';
+import type { Place } from '../numbered-lines.ts';
+
+export const LARGEST_DOCUMENT_BYTES = 128 * 1024 * 1024;
+const RECORDS_SURVEYED = 300;
+const START = /^\s*\[\s*\{\s*("[^"]*")/;
+const NOT_A_SEPARATOR = /[^\s[\],]/;
+
+export const jsonRecords: SequentialFormat = {
+  name: 'json',
+  mode: 'whole',
+  sniff(_, head) {
+    const records: JsonObject[] = [];
+    for (const { record } of recordsIn(decodeFile(head))) if (records.push(record) >= RECORDS_SURVEYED) break;
+    return holdMetrics(records);
+  },
+  open: (sink) => wholeFileDecoder(sink, LARGEST_DOCUMENT_BYTES, (bytes) => readRecords(sink, bytes)),
+};
+
+/** After damage, a record is known by the key that the first one starts with. */
+function* recordsIn(text: string): Generator<{ record: JsonObject; start: number; end: number }> {
+  const firstKey = START.exec(text)?.[1];
+  if (firstKey === undefined) return;
+  for (let start = text.indexOf('{'), failures = 0; start >= 0 && failures < MOST_FAILED_TRIES; ) {
+    const end = endOfObject(text, start);
+    const record = end > 0 ? parseObject(text.slice(start, end)) : undefined;
+    if (record) yield { record, start, end };
+    else failures++;
+    start = record ? text.indexOf('{', end) : nextObjectWith(firstKey, text, start + 1);
+  }
+}
+
+function nextObjectWith(firstKey: string, text: string, from: number): number {
+  const opening = /,\s*(\{)\s*/dg;
+  opening.lastIndex = from;
+  for (let match = opening.exec(text); match; match = opening.exec(text)) {
+    if (text.startsWith(firstKey, opening.lastIndex)) return match.indices![1]![0];
+  }
+  return -1;
+}
+
+function readRecords(sink: Sink, bytes: Buffer): void {
+  const text = decodeFile(bytes);
+  const rows = new JsonLines(sink);
+  const placeOf = placeFinder(text, bytes);
+  let damage: Place | undefined;
+  let takenTo = 0;
+  for (const { record, start, end } of recordsIn(text)) {
+    if (NOT_A_SEPARATOR.test(text.slice(takenTo, start))) damage ??= placeOf(takenTo);
+    rows.take(record, placeOf(start));
+    takenTo = end;
+  }
+  if (text.slice(takenTo).replace(/^\s*,/, '').trim() !== ']') damage ??= placeOf(takenTo);
+  if (!damage) return;
+  const message = `line ${damage.line}: the array is cut short or damaged, so only its whole records are read`;
+  sink.leftover(message, damage.offset, 'damage');
+}
+
+/** For positions in `text` that never go back. */
+function placeFinder(text: string, bytes: Buffer): (at: number) => Place {
+  const { unit, markBytes } = detectEncoding(bytes);
+  let [line, offset, countedTo] = [1, markBytes, 0];
+  return (at) => {
+    const passed = text.slice(countedTo, at);
+    for (let feed = passed.indexOf('\n'); feed >= 0; feed = passed.indexOf('\n', feed + 1)) line++;
+    offset += unit === 1 ? Buffer.byteLength(passed) : unit * passed.length;
+    countedTo = at;
+    return { line, offset };
+  };
+}
