@@ -1,13 +1,12 @@
 // Files from real writers, against what the writers' own readers say of them.
 import { readdirSync } from 'node:fs';
-import { describe, expect, test } from 'vitest';
+import { expect, test } from 'vitest';
 import { CORPUS, copyOfCase, expectedOf } from './support/folders.ts';
 import { statsOf } from './support/logs.ts';
 
-const READABLE_PREFIXES = ['tb-', 'one-logger-', 'cloudai-'];
-
 const METRIC_FIELDS = 'count non_finite first_step last_step last mean min max std t95 t99'.split(' ');
 const SPAN_FIELDS = ['count', 'open', 'total_sec'];
+const PHASE_FIELDS = ['duration_sec', 'max_cpu_utilization', 'max_cpu_memory_usage'];
 const EXACT_FIELDS = ['count', 'non_finite', 'first_step', 'last_step', 'open'];
 
 function isClose(field, want, got, slack) {
@@ -43,15 +42,29 @@ function wrongSpans(expected, stats) {
   });
 }
 
-describe.each(READABLE_PREFIXES)('%s*', (prefix) => {
-  test.each(readdirSync(CORPUS).filter((name) => name.startsWith(prefix)))('%s', async (name) => {
-    const expected = expectedOf(name);
-    const stats = await statsOf(copyOfCase(name));
-
-    expect([...wrongMetrics(expected, stats), ...wrongSpans(expected, stats)]).toEqual([]);
-    expect(entries(stats, 'metrics').filter(({ tag }) => expected.not_metrics?.includes(tag))).toEqual([]);
-    if ('run_count' in expected) expect(stats.runs).toHaveLength(expected.run_count);
-    if (expected.warns) expect(stats.problems).not.toEqual([]);
-    else if (!('note' in expected || name.includes('fault'))) expect(stats.problems).toEqual([]);
+function wrongPhases(expected, stats) {
+  const flat = ({ duration_sec, cpu_percent, memory_bytes }) => ({
+    duration_sec,
+    max_cpu_utilization: cpu_percent?.max,
+    max_cpu_memory_usage: memory_bytes?.max,
   });
+  return (expected.phases ?? []).flatMap(({ tag, duration_sec, system_resource_usage: usage }) => {
+    const found = entries(stats, 'phases').filter((phase) => phase.tag === tag);
+    return differences(`phase ${tag}`, { ...usage, duration_sec }, found.map(flat), PHASE_FIELDS, 0);
+  });
+}
+
+const CASES = readdirSync(CORPUS, { withFileTypes: true }).flatMap((entry) => (entry.isDirectory() ? entry.name : []));
+
+test.each(CASES)('%s', async (name) => {
+  const expected = expectedOf(name);
+  const stats = await statsOf(copyOfCase(name));
+
+  expect([...wrongMetrics(expected, stats), ...wrongSpans(expected, stats), ...wrongPhases(expected, stats)]).toEqual(
+    [],
+  );
+  expect(entries(stats, 'metrics').filter(({ tag }) => expected.not_metrics?.includes(tag))).toEqual([]);
+  if ('run_count' in expected) expect(stats.runs).toHaveLength(expected.run_count);
+  if (expected.warns) expect(stats.problems).not.toEqual([]);
+  else if (!('note' in expected || name.includes('fault'))) expect(stats.problems).toEqual([]);
 });
