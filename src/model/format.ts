@@ -3,6 +3,9 @@ import type { Sink } from './sink.ts';
 /** How much of a file's start a format is shown to recognise it. */
 export const HEAD_BYTES = 64 * 1024;
 
+/** The most that a format can ask to see instead. */
+export const LONGEST_HEAD_BYTES = 4 * 1024 * 1024;
+
 /** Where a file's series belong. */
 export interface Placement {
   /** The run's folder. */
@@ -20,6 +23,8 @@ interface Recognised {
   name: string;
   /** `head` is the first HEAD_BYTES of the file, or all of it. It is never empty. */
   sniff(path: string, head: Buffer, sizeBytes: number): boolean;
+  /** Asked when no format knows a file by its head. Those that say yes sniff a longer one. */
+  wantsLongerHead?(path: string, head: Buffer): boolean;
   /** Set when `sniff` rests on a name or magic number, so that more bytes cannot change the answer. */
   sniffIsFinal?: boolean;
   /** By default a file's run is its folder and its source is its name. */

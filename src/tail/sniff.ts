@@ -1,4 +1,4 @@
-import { type Format, HEAD_BYTES } from '../model/format.ts';
+import { type Format, HEAD_BYTES, LONGEST_HEAD_BYTES } from '../model/format.ts';
 import type { OpenFile } from './open-file.ts';
 
 const headBuffer = Buffer.allocUnsafeSlow(HEAD_BYTES);
@@ -11,7 +11,15 @@ export function sniff(
 ): { format?: Format; headBytes: number } {
   const head = withoutZeroTail(file.read(headBuffer, 0));
   const format = head.length === 0 ? undefined : formats.find((each) => each.sniff(path, head, file.sizeBytes));
-  return { format, headBytes: head.length };
+  const isCut = head.length === HEAD_BYTES && file.sizeBytes > HEAD_BYTES;
+  return { format: format ?? (isCut ? sniffFurther(file, path, formats, head) : undefined), headBytes: head.length };
+}
+
+function sniffFurther(file: OpenFile, path: string, formats: readonly Format[], head: Buffer): Format | undefined {
+  const askers = formats.filter((each) => each.wantsLongerHead?.(path, head));
+  if (askers.length === 0) return undefined;
+  const longer = withoutZeroTail(file.read(Buffer.allocUnsafe(Math.min(LONGEST_HEAD_BYTES, file.sizeBytes)), 0));
+  return askers.find((each) => each.sniff(path, longer, file.sizeBytes));
 }
 
 /** One zero can end a UTF-16 line. A longer run may not have been written yet. */

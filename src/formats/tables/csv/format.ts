@@ -1,18 +1,20 @@
 // CSV and TSV, from Lightning, Keras, Ultralytics, Catalyst or anyone's own loop, and as spreadsheets save them again.
 import { posix } from 'node:path';
 import type { Format } from '../../../model/format.ts';
+import { hidesRows } from '../long-lines.ts';
 import { meaningOf } from '../names.ts';
 import { numberedLines, type Place, report } from '../numbered-lines.ts';
 import { Points } from '../points.ts';
 import { DecimalMarks } from './decimal-marks.ts';
 import { type Header, readHeader } from './header.ts';
 import { Records } from './records.ts';
-import { sniffTable, standsAlone } from './sniff.ts';
+import { sniffTable, standsAlone, TABLE_NAME } from './sniff.ts';
 import { Table } from './table.ts';
 
 export const csv: Format = {
   name: 'csv',
   sniff: sniffTable,
+  wantsLongerHead: (path, head) => TABLE_NAME.test(path) && hidesRows(head),
   open(sink, path) {
     const points = new Points(sink);
     const marks = new DecimalMarks();

@@ -7,7 +7,7 @@ import { splitCells } from './cells.ts';
 import { COMMENT, type Header, readHeader } from './header.ts';
 import { Records } from './records.ts';
 
-const TABLE_NAME = /\.(csv|tsv|tab)(\.\w+)?$/i;
+export const TABLE_NAME = /\.(csv|tsv|tab)(\.\w+)?$/i;
 /** Lines above the header. Comments do not count. */
 const MOST_TITLE_LINES = { named: 100, unnamed: 3 };
 const LINES_SURVEYED = 300;

@@ -3,15 +3,17 @@ import type { Format } from '../../../model/format.ts';
 import type { Sink } from '../../../model/sink.ts';
 import type { JsonObject } from '../../framing/json.ts';
 import { flattenSettings } from '../../framing/settings.ts';
+import { hidesRows } from '../long-lines.ts';
 import { type NumberedLineHandler, numberedLines, type Place, quote, report } from '../numbered-lines.ts';
 import { Points } from '../points.ts';
 import { Fields } from './fields.ts';
 import { objectsOn } from './objects.ts';
-import { sniffJsonLines } from './sniff.ts';
+import { JSON_LINES_NAME, sniffJsonLines } from './sniff.ts';
 
 export const jsonl: Format = {
   name: 'jsonl',
   sniff: sniffJsonLines,
+  wantsLongerHead: (path, head) => JSON_LINES_NAME.test(path) && hidesRows(head),
   open: (sink) => numberedLines(sink, new JsonLines(sink)),
 };
 

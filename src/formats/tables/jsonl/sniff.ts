@@ -5,7 +5,7 @@ import { Survey } from '../survey.ts';
 import { Fields } from './fields.ts';
 import { isFiller, objectsOn } from './objects.ts';
 
-const JSON_LINES_NAME = /\.(jsonl|ndjson|jsonlines|jl)(\.\w+)?$/i;
+export const JSON_LINES_NAME = /\.(jsonl|ndjson|jsonlines|jl)(\.\w+)?$/i;
 const LINES_SURVEYED = 300;
 /** Of all lines, in a file that is not named like JSON lines. One line of anything may come first. */
 const MOST_TEXT_SHARE = 0.1;
