@@ -39,6 +39,15 @@ export function share(text: string): number {
   return value > 1 && !text.includes('%') ? value / 100 : value;
 }
 
+/** Like `share`, but it may be zero, and a bare 1 is 1%. */
+export function tolerance(text: string): number {
+  const [, digits, unit] = NUMBER.exec(text) ?? [];
+  const value = Number(digits);
+  if (!(value >= 0 && value < Infinity && (unit === '' || unit === '%')))
+    throw new InvalidArgumentError('It must be zero or more, as in 5% or 0.05.');
+  return unit === '%' || value >= 1 ? value / 100 : value;
+}
+
 export function anyNumber(text: string): number {
   if (text.trim() !== '' && Number.isFinite(Number(text))) return Number(text);
   throw new InvalidArgumentError('It must be a number.');

@@ -1,14 +1,18 @@
 import { type Command, Option } from 'commander';
 import { THRESHOLD_NAMES, type ThresholdName } from '../model/thresholds.ts';
-import { anyNumber, bytes, quantity, repeatable, seconds, share, wholeNumber } from './arguments.ts';
+import { anyNumber, bytes, quantity, repeatable, seconds, share, tolerance, wholeNumber } from './arguments.ts';
+import { UsageError } from './exit.ts';
 
 const DEFAULT_TIMEOUT_SEC = 600;
+const DEFAULT_TOLERANCE = 0.05;
 
 export interface CheckFlags {
   json?: boolean;
   run?: string[];
   steps?: number;
   timeout: number;
+  baseline?: string;
+  tolerance?: number;
 }
 
 const THRESHOLD_FLAGS: Record<ThresholdName, [value: string, help: string, parse: (text: string) => number]> = {
@@ -38,7 +42,16 @@ export function withCheckFlags(command: Command): Command {
     )
     .optionsGroup('Thresholds:');
   for (const name of THRESHOLD_NAMES) command.addOption(thresholdOption(name));
-  return command.optionsGroup('Options:');
+  return command
+    .option('--baseline <logdir>', 'a job whose step time, loss at the same step and memory this one must match')
+    .option('--tolerance <share>', 'how much worse than the baseline it may be (default: 5%)', tolerance)
+    .optionsGroup('Options:');
+}
+
+export function toleranceOf(flags: CheckFlags): number | undefined {
+  if (flags.baseline !== undefined) return flags.tolerance ?? DEFAULT_TOLERANCE;
+  if (flags.tolerance !== undefined) throw new UsageError('--tolerance needs --baseline (see --help)');
+  return undefined;
 }
 
 export function limitsOf(flags: CheckFlags): Map<ThresholdName, number> {

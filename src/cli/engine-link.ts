@@ -11,7 +11,7 @@ export interface EngineLink {
   onAnswer(listener: (snapshot: Snapshot) => void): void;
 }
 
-export function startEngine(logs: LogOptions, job: JobOptions): EngineLink {
+export function startEngine(logs: LogOptions, job: JobOptions, baseline?: LogOptions): EngineLink {
   const child = fork(new URL('./engine.js', import.meta.url), {
     execArgv: [],
     // Its own process group, so that one signal ends it and its GPU probe.
@@ -31,7 +31,7 @@ export function startEngine(logs: LogOptions, job: JobOptions): EngineLink {
     listener(message.snapshot);
     send({ type: 'next' });
   });
-  send({ type: 'start', logs, job });
+  send({ type: 'start', logs, job, baseline });
   return {
     request: (view) => send({ type: 'view', view }),
     onAnswer(added) {

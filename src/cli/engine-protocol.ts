@@ -4,7 +4,7 @@ import type { JobOptions } from '../model/job-options.ts';
 import type { Snapshot, ViewRequest } from '../model/snapshot.ts';
 
 export type ToEngine =
-  | { type: 'start'; logs: LogOptions; job: JobOptions }
+  | { type: 'start'; logs: LogOptions; job: JobOptions; baseline?: LogOptions }
   /** Answered at once. */
   | { type: 'view'; view: ViewRequest }
   /** Answered when something has changed, or after a while. */

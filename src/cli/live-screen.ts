@@ -3,11 +3,12 @@ import type { ScreenFlags } from './commands/watch.ts';
 import { startEngine } from './engine-link.ts';
 import { EXIT, exitOnError } from './exit.ts';
 import { jobOptionsOf } from './job-flags.ts';
+import { baselineOptionsOf } from './log-flags.ts';
 import { takeTerminal } from './terminal.ts';
 
 export async function showLive(options: LogOptions, flags: ScreenFlags): Promise<void> {
   // The engine starts reading while Ink loads.
-  const engine = startEngine(options, jobOptionsOf(flags));
+  const engine = startEngine(options, jobOptionsOf(flags), baselineOptionsOf(flags));
   const terminal = takeTerminal();
   const { Dashboard } = await import('../ui/dashboard.ts');
   const { logdirs } = options;

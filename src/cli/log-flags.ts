@@ -18,6 +18,12 @@ export async function logOptionsOf(paths: string[], { pattern: patterns }: LogFl
   return { logdirs: paths.filter((path) => path !== STDIN), readsStdin, patterns };
 }
 
+export function baselineOptionsOf({ baseline, pattern }: LogFlags & { baseline?: string }): LogOptions | undefined {
+  if (baseline === undefined) return undefined;
+  if (baseline === '' || baseline === STDIN) throw new UsageError('--baseline takes a folder or a file of logs');
+  return { logdirs: [baseline], patterns: pattern };
+}
+
 async function checkPattern(pattern: string): Promise<void> {
   const { compilePattern } = await import('../formats/console/formats.ts');
   try {

@@ -43,6 +43,7 @@ function buildProgram(): Command {
   withJobFlags(withLogFlags(withScreenFlags(program)))
     .usage('<logdir...> [options]\n       trainwatch <command> [options]')
     .argument('[logdir...]', 'folders or files to watch; they need not exist yet. - is a console log on stdin')
+    .option('--baseline <logdir>', 'a job to compare with, at the same step')
     .helpCommand(true)
     .action(async (logdirs, flags) => (await import('./commands/watch.ts')).watch(logdirs, flags));
 
@@ -62,6 +63,15 @@ function buildProgram(): Command {
     .addOption(new Option('--format <format>', 'the format to print').choices(['csv', 'jsonl']).default('csv'))
     .option('--all', 'include the points that a restart or another writer superseded')
     .action(async (logdirs, flags) => (await import('./commands/export.ts')).exportPoints(logdirs, flags));
+
+  withJobFlags(withLogFlags(program.command('compare')))
+    .description('two jobs side by side: loss at the same step, speed, memory, time split and hyperparameters')
+    .argument('<baseline>', 'the folder or file of logs to compare with')
+    .argument('<logdir>', 'the folder or file of logs that is compared')
+    .option('--json', 'print JSON')
+    .action(async (baseline, logdir, flags) =>
+      (await import('./commands/compare.ts')).compare(baseline, logdir, flags),
+    );
 
   withJobFlags(withLogFlags(withCheckFlags(program.command('check'))))
     .description('the verdict on a job, as text and as an exit code: 0 fine, 1 measured and bad, 3 could not judge')

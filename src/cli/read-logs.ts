@@ -1,4 +1,5 @@
 // For the commands that read once and exit.
+import { chooseJob } from '../engine/job-choice.ts';
 import { type LogOptions, Logs } from '../engine/logs.ts';
 import { howToLog, LOOKED_FOR } from '../model/advice.ts';
 import { describeProblem } from '../model/problem.ts';
@@ -7,17 +8,30 @@ import { UsageError, warn } from './exit.ts';
 
 const PROBLEMS_PRINTED = 20;
 
-export async function readLogs(options: LogOptions): Promise<Logs> {
-  const logs = new Logs(options);
-  if (options.readsStdin) await logs.readPipe(process.stdin);
+export const readLogs = (options: LogOptions): Promise<Logs> => readInto(new Logs(options), options.readsStdin);
+
+export async function readInto(logs: Logs, readsStdin = false): Promise<Logs> {
+  if (readsStdin) await logs.readPipe(process.stdin);
   logs.readAll(Date.now() / 1000);
   const missing = logs.tails.findIndex((tail) => !tail.rootExists && tail.problems.length === 0);
   if (missing >= 0) throw new UsageError(`${logs.logdirs[missing]}: no such file or directory`);
   return logs;
 }
 
-export function warnOfProblems({ problems }: Logs): void {
-  for (const problem of problems.slice(0, PROBLEMS_PRINTED)) warn(describeProblem(problem));
+/** One side of a comparison, which must hold a job. */
+export async function readSide(logs: Logs, readsStdin = false): Promise<void> {
+  const { jobs, logdirs } = await readInto(logs, readsStdin);
+  if (jobs.length === 0) warnOfProblems(logs, logdirs[0]);
+  requireData(logs);
+  if (jobs.length === 1) return;
+  const newest = logs.jobName(chooseJob(jobs, undefined, Date.now() / 1000)!);
+  warn(`${logdirs[0]} holds ${formatCount(jobs.length)} jobs; comparing the most recently active, ${newest}`);
+}
+
+/** `place` says whose they are, where two sets of logs are read. */
+export function warnOfProblems({ problems }: Logs, place?: string): void {
+  const prefix = place === undefined ? '' : `in ${place}: `;
+  for (const problem of problems.slice(0, PROBLEMS_PRINTED)) warn(prefix + describeProblem(problem));
   const rest = problems.length - PROBLEMS_PRINTED;
   if (rest > 0) warn(`${formatCount(rest)} more problems: "stats --json" lists them`);
 }

@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { Baseline } from '../engine/baseline.ts';
 import { Engine } from '../engine/engine.ts';
 import type { LogOptions } from '../engine/logs.ts';
 import { readHost } from '../probes/host.ts';
@@ -7,8 +8,10 @@ import { INITIAL_VIEW, requestFor } from '../ui/view-state.ts';
 import type { ScreenFlags } from './commands/watch.ts';
 import { readGpusOnce } from './gpu-watch.ts';
 import { jobOptionsOf } from './job-flags.ts';
+import { baselineOptionsOf } from './log-flags.ts';
 import { print, wantsColor } from './output.ts';
-import { readLogs, requireData } from './read-logs.ts';
+import { readInto, requireData } from './read-logs.ts';
+import { openLogs } from './separate-logs.ts';
 
 const GPU_TIMEOUT_MS = 3000;
 /** CPU load is a difference between two looks, and systeminformation repeats itself within 200 ms. */
@@ -16,7 +19,14 @@ const CPU_INTERVAL_MS = 210;
 const UNSIZED = { width: 100, height: 40 };
 
 export async function printFrame(options: LogOptions, flags: ScreenFlags): Promise<void> {
-  const engine = new Engine(await readLogs(options), jobOptionsOf(flags));
+  const { candidate, baseline } = openLogs(options, baselineOptionsOf(flags));
+  const job = jobOptionsOf(flags);
+  const engine = new Engine(
+    await readInto(candidate, options.readsStdin),
+    job,
+    baseline && new Baseline(baseline, job),
+  );
+  baseline?.readAll(Date.now() / 1000);
   const host = readHost().then(() => sleep(CPU_INTERVAL_MS));
   engine.hardware.addGpus(await readGpusOnce(GPU_TIMEOUT_MS));
   engine.hardware.addHost(await host.then(readHost));

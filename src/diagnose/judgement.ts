@@ -1,31 +1,39 @@
 // Whether a job passes `check`. People kill jobs on a failure, so it always means "measured, and bad".
 import type { JobFacts } from '../analysis/job-facts.ts';
+import type { Comparison } from '../model/comparison.ts';
 import { formatCount, plural } from '../model/quantities.ts';
 import type { Judgement, ThresholdName } from '../model/thresholds.ts';
 import type { Verdict } from '../model/verdict.ts';
+import { judgeAgainstBaseline } from './baseline-thresholds.ts';
 import { judgeThreshold } from './thresholds.ts';
 
 export interface Demands {
   steadySteps?: number;
   limits: ReadonlyMap<ThresholdName, number>;
+  /** Set when there is a baseline: how much worse than it the job may be, as a share. */
+  tolerance?: number;
 }
 
 /** `isFinal` is false while waiting could still bring the steps that were asked for. */
 export function judge(
   verdict: Verdict,
   facts: JobFacts | undefined,
-  { steadySteps, limits }: Demands,
+  { steadySteps, limits, tolerance }: Demands,
+  comparison?: Comparison,
 ): Judgement & { isFinal: boolean } {
   const shortfall = shortfallOf(verdict, steadySteps);
-  const thresholds = [...limits].map(([name, limit]) => {
-    const result = judgeThreshold(name, limit, facts);
-    return shortfall && result.isMet !== undefined
+  const absolute = [...limits].map(([name, limit]) => judgeThreshold(name, limit, facts));
+  const relative = comparison && tolerance !== undefined ? judgeAgainstBaseline(comparison, tolerance, verdict) : [];
+  const thresholds = [...absolute, ...relative].map((result) =>
+    shortfall && result.isMet !== undefined
       ? { ...result, isMet: undefined, message: `${result.message}, so far` }
-      : result;
-  });
+      : result,
+  );
   const isCritical = verdict.findings.some(({ severity }) => severity === 'critical');
   if (isCritical || thresholds.some(({ isMet }) => isMet === false)) return { isOk: false, thresholds, isFinal: true };
   if (shortfall) return { thresholds, reason: shortfall, isFinal: verdict.state === 'finished' };
+  if (tolerance !== undefined && relative.length === 0)
+    return { thresholds, reason: 'the job and the baseline log nothing that can be compared', isFinal: true };
   const unmeasured = thresholds.find(({ isMet }) => isMet === undefined);
   return unmeasured
     ? { thresholds, reason: unmeasured.message, isFinal: true }

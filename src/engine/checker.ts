@@ -4,6 +4,7 @@ import { type Demands, judge } from '../diagnose/judgement.ts';
 import { WAITING } from '../diagnose/verdict.ts';
 import type { JobOptions } from '../model/job-options.ts';
 import type { Checked } from '../report/check-document.ts';
+import type { Baseline } from './baseline.ts';
 import { chooseJob } from './job-choice.ts';
 import { JobWatch } from './job-watch.ts';
 import type { Logs } from './logs.ts';
@@ -16,6 +17,7 @@ export class Checker {
     private readonly options: JobOptions,
     private readonly demands: Demands,
     private readonly wantsRun: (name: string) => boolean = () => true,
+    private readonly baseline?: Baseline,
   ) {}
 
   /** On what has been read so far. */
@@ -28,7 +30,16 @@ export class Checker {
     const watch = this.current && job?.home === this.current.job.home ? this.current.watch : new JobWatch(this.options);
     this.current = job && { job, watch };
     const verdict = job ? watch.verdict(job, nowSec) : WAITING;
-    const { isFinal, ...judgement } = judge(verdict, job && watch.facts(job), this.demands);
-    return { job: job && logs.jobName(job), verdict, judgement, problems: logs.problems, isFinal };
+    const facts = job && watch.facts(job);
+    const comparison = facts && this.baseline?.compare(facts, nowSec);
+    const { isFinal, ...judgement } = judge(verdict, facts, this.demands, comparison);
+    return {
+      job: job && logs.jobName(job),
+      baseline: this.baseline?.name,
+      verdict,
+      judgement,
+      problems: logs.problems,
+      isFinal,
+    };
   }
 }

@@ -5,30 +5,32 @@ import { inPhaseOrder } from '../analysis/phases.ts';
 import type { JobOptions } from '../model/job-options.ts';
 import type { JobView, Snapshot, ViewRequest } from '../model/snapshot.ts';
 import { Digests } from '../store/digests.ts';
+import type { Baseline } from './baseline.ts';
 import { HardwareHistory } from './hardware-history.ts';
 import { chooseJob } from './job-choice.ts';
 import { JobWatch } from './job-watch.ts';
 import type { Logs } from './logs.ts';
 import { metricRows } from './metric-rows.ts';
+import { ReadProgress } from './read-progress.ts';
 import { spanRows } from './span-rows.ts';
 
 const PROBLEMS_SHOWN = 5;
 /** A held-back line is normal in a file that is being written. */
 const QUIET_BEFORE_NOTE_SEC = 10;
-/** Less unread than this is an ordinary poll, not a load. */
-const LOADING_BYTES = 4 * 1024 * 1024;
 
 export class Engine {
   readonly hardware = new HardwareHistory();
   private readonly digests = new Digests();
   private watch: JobWatch;
   private shown?: Job;
-  private hasCaughtUp = false;
+  private readonly progress: ReadProgress;
 
   constructor(
     readonly logs: Logs,
     private readonly options: JobOptions = {},
+    readonly baseline?: Baseline,
   ) {
+    this.progress = new ReadProgress(logs);
     this.watch = new JobWatch(options);
   }
 
@@ -36,17 +38,17 @@ export class Engine {
     const { logs } = this;
     const { jobs, problems } = logs;
     // While the first read goes on, the job on screen is only the newest so far.
-    const job = chooseJob(jobs, this.hasCaughtUp ? this.shown : undefined, nowSec);
+    const job = chooseJob(jobs, this.progress.hasCaughtUp ? this.shown : undefined, nowSec);
     if (job?.home !== this.shown?.home) this.watch = new JobWatch(this.options);
     this.shown = job;
-    this.hasCaughtUp ||= !logs.hasWork && logs.tails.every((tail) => tail.rootExists !== undefined);
     const isQuiet = (lastSec: number): boolean => nowSec - lastSec > QUIET_BEFORE_NOTE_SEC;
-    const loading = this.loading();
+    const loading = this.progress.look();
     return {
       logdirs: logs.tails.map((tail, at) => ({ path: logs.logdirs[at]!, exists: tail.rootExists ?? true })),
       loading,
       job: job && this.jobView(job, view, nowSec, loading !== undefined),
       jobCount: jobs.length,
+      baseline: this.baseline?.view(job && !loading ? this.watch.recentFacts : undefined, nowSec),
       problems: problems.slice(0, PROBLEMS_SHOWN),
       problemCount: problems.length,
       notes: (job?.files ?? logs.store.files).flatMap(({ note, arrivals }) =>
@@ -54,15 +56,6 @@ export class Engine {
       ),
       hardware: this.hardware.view,
     };
-  }
-
-  private loading(): Snapshot['loading'] {
-    const { tails } = this.logs;
-    const unreadBytes = tails.reduce((sum, tail) => sum + tail.unreadBytes, 0);
-    if (this.hasCaughtUp && unreadBytes < LOADING_BYTES) return undefined;
-    const counted = tails.flatMap((tail) => tail.files).filter((file) => file.format || file.hasBacklog);
-    const totalBytes = counted.reduce((sum, file) => sum + file.sizeBytes, 0);
-    return { readBytes: Math.max(0, totalBytes - unreadBytes), totalBytes };
   }
 
   private jobView(job: Job, view: ViewRequest, nowSec: number, isLoading: boolean): JobView {

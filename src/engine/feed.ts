@@ -12,7 +12,7 @@ export class Feed {
   private view?: ViewRequest;
   private isAwaited = false;
   private sentMs = -Infinity;
-  private sent?: { revision: number; hardware: unknown; wasLoading: boolean };
+  private sent?: { revision: number; baseline?: string; hardware: unknown; wasLoading: boolean };
 
   constructor(
     private readonly engine: Engine,
@@ -32,17 +32,26 @@ export class Feed {
   offer(): void {
     const { view, sent } = this;
     if (!view || !sent || !this.isAwaited) return;
-    const { logs, hardware } = this.engine;
-    const hasNews = logs.store.revision !== sent.revision || hardware.view !== sent.hardware;
+    const { logs, hardware, baseline } = this.engine;
+    const hasNews =
+      logs.store.revision !== sent.revision ||
+      hardware.view !== sent.hardware ||
+      baseline?.revisionAt(Date.now() / 1000) !== sent.baseline;
     const loadingGapMs = logs.hasWork ? SHORTEST_GAP_LOADING_MS : 0;
     const gapMs = sent.wasLoading ? loadingGapMs : hasNews ? SHORTEST_GAP_MS : LONGEST_GAP_MS;
     if (performance.now() - this.sentMs >= gapMs) this.sendSnapshot(view);
   }
 
   private sendSnapshot(view: ViewRequest): void {
-    const { logs, hardware } = this.engine;
-    const snapshot = this.engine.snapshot(view, Date.now() / 1000);
-    this.sent = { revision: logs.store.revision, hardware: hardware.view, wasLoading: snapshot.loading !== undefined };
+    const { logs, hardware, baseline } = this.engine;
+    const nowSec = Date.now() / 1000;
+    const snapshot = this.engine.snapshot(view, nowSec);
+    this.sent = {
+      revision: logs.store.revision,
+      baseline: baseline?.revisionAt(nowSec),
+      hardware: hardware.view,
+      wasLoading: snapshot.loading !== undefined,
+    };
     this.sentMs = performance.now();
     this.isAwaited = false;
     this.send(snapshot);

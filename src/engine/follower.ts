@@ -20,6 +20,8 @@ export class Follower {
   constructor(
     private readonly logs: Logs,
     private readonly onTurn: () => void,
+    /** Read in the time that `logs` leaves of each turn, and never a reason to poll more often. */
+    private readonly baseline?: Logs,
   ) {}
 
   start(): void {
@@ -45,13 +47,17 @@ export class Follower {
   }
 
   private turn(): void {
-    const { logs } = this;
+    const { logs, baseline } = this;
     this.dueMs = Infinity;
     const nowSec = Date.now() / 1000;
     const deadlineMs = performance.now() + SLICE_MS;
+    const isOutOfTime = (): boolean => performance.now() > deadlineMs;
     logs.plan(nowSec);
-    logs.work(nowSec, () => performance.now() > deadlineMs);
-    this.schedule(logs.hasWork ? 0 : 1000 * (this.isQuiet && !logs.isPiped ? QUIET_INTERVAL_SEC : BUSY_INTERVAL_SEC));
+    logs.work(nowSec, isOutOfTime);
+    baseline?.plan(nowSec);
+    baseline?.work(nowSec, isOutOfTime);
+    const restSec = this.isQuiet && !logs.isPiped ? QUIET_INTERVAL_SEC : BUSY_INTERVAL_SEC;
+    this.schedule(logs.hasWork || baseline?.hasWork ? 0 : 1000 * restSec);
     const isResting = this.isQuiet && !logs.hasWork;
     void this.waker.watch(isResting ? logs.tails.flatMap((tail) => tail.likelyFolders(WATCHED_FOLDERS)) : undefined);
     this.onTurn();

@@ -15,7 +15,7 @@ const REST_PER_WORK = 400;
 
 export class JobWatch {
   private readonly analysis: JobAnalysis;
-  private latest?: { verdict: Verdict; revision: number; restUntilSec: number };
+  private latest?: { verdict: Verdict; facts: JobFacts; revision: number; restUntilSec: number };
 
   constructor(options: JobOptions) {
     this.analysis = new JobAnalysis(options);
@@ -27,6 +27,11 @@ export class JobWatch {
 
   facts(job: Job): JobFacts {
     return this.analysis.update(job);
+  }
+
+  /** Those behind the last `recentVerdict`. */
+  get recentFacts(): JobFacts | undefined {
+    return this.latest?.facts;
   }
 
   verdict(job: Job, nowSec: number): Verdict {
@@ -46,7 +51,7 @@ export class JobWatch {
       LONGEST_REST_SEC,
       Math.max(SHORTEST_REST_SEC, (REST_PER_WORK * (performance.now() - startMs)) / 1000),
     );
-    this.latest = { verdict, revision, restUntilSec: nowSec + restSec };
+    this.latest = { verdict, facts: this.facts(job), revision, restUntilSec: nowSec + restSec };
     return verdict;
   }
 }

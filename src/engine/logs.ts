@@ -27,9 +27,18 @@ export class Logs {
   private readonly catalogue: Catalogue;
   private grouped?: { jobs: Job[]; shapeRevision: number };
 
-  constructor({ logdirs, listsPassedOver, patterns }: LogOptions) {
+  /** `isForeign` marks what lies in the directories but is the other side of a comparison. */
+  constructor(
+    { logdirs, listsPassedOver, patterns }: LogOptions,
+    isForeign?: (path: string, isFolder: boolean) => boolean,
+  ) {
     this.logdirs = outermost(logdirs);
-    this.catalogue = catalogue({ patterns });
+    const { formats, passOver } = catalogue({ patterns });
+    this.catalogue = {
+      formats,
+      passOver: (path, isFolder) =>
+        passOver(path, isFolder) ?? (isForeign?.(path, isFolder) ? 'the job that is compared with' : undefined),
+    };
     const shared = { catalogue: this.catalogue, library: this.store, listsPassedOver };
     this.tails = this.logdirs.map(
       (root) => new Tail({ ...shared, root, rootName: this.logdirs.length > 1 ? root : '.' }),

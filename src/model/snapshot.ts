@@ -1,4 +1,5 @@
 // What the engine tells the screen. It holds only rows that could be in view, and never the points themselves.
+import type { Comparison } from './comparison.ts';
 import type { GpuSample, HostSample } from './hardware.ts';
 import type { Phase } from './phase.ts';
 import type { Problem } from './problem.ts';
@@ -19,6 +20,7 @@ export interface Snapshot {
   loading?: { readBytes: number; totalBytes: number };
   job?: JobView;
   jobCount: number;
+  baseline?: BaselineView;
   /** The first few. */
   problems: Problem[];
   problemCount: number;
@@ -39,6 +41,16 @@ export interface JobView {
   metrics: { total: number; rows: MetricRow[] };
   spans: { total: number; rows: SpanRow[]; rank?: number };
   phases: Phase[];
+}
+
+export interface BaselineView {
+  name: string;
+  state: 'reading' | 'missing' | 'empty' | 'ready';
+  readShare?: number;
+  /** Why it is empty, if something could not be read. */
+  problem?: string;
+  /** Missing until both jobs have been read. */
+  comparison?: Comparison;
 }
 
 export interface MetricRow {

@@ -7,16 +7,18 @@ import { SCHEMA_VERSION, statsFields } from './json.ts';
 
 export interface Checked {
   job?: string;
+  baseline?: string;
   verdict: Verdict;
   judgement: Judgement;
   problems: Problem[];
 }
 
-export function checkDocument({ job, verdict, judgement, problems }: Checked): Record<string, unknown> {
+export function checkDocument({ job, baseline, verdict, judgement, problems }: Checked): Record<string, unknown> {
   const { speed, throughput } = verdict;
   return {
     schema_version: SCHEMA_VERSION,
     job,
+    baseline,
     ok: judgement.isOk,
     reason: judgement.reason,
     state: verdict.state,

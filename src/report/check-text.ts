@@ -18,10 +18,11 @@ type Row = [title: string, parts: (string | false | undefined)[]];
 
 const TITLE_WIDTH = 12;
 
-export function checkText({ job, verdict, judgement }: Checked, nowSec: number): string {
+export function checkText({ job, baseline, verdict, judgement }: Checked, nowSec: number): string {
   const { speed, throughput, loss, peakMemoryBytes, stepSplit, wallSplit } = verdict;
   const rows: Row[] = [
     ['job', [job]],
+    ['baseline', [baseline]],
     ['state', progressWords(verdict, nowSec)],
     ['speed', speed ? speedWords(speed, verdict.state) : [verdict.state !== 'waiting' && 'unknown']],
     ['rates', rateWords(throughput, speed)],

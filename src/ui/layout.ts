@@ -3,6 +3,7 @@ import type { JobView, Snapshot } from '../model/snapshot.ts';
 import { type Frame, type Panel, panel, type Size } from './frame.ts';
 import { keyHints } from './keys.ts';
 import type { Moment } from './moment.ts';
+import { baselineLine } from './panes/baseline.ts';
 import { emptyPane } from './panes/empty.ts';
 import { findingsPane } from './panes/findings.ts';
 import { hardwareHeight, hardwareLine, hardwarePane } from './panes/hardware.ts';
@@ -22,6 +23,7 @@ const WIDE_ENOUGH_WHEN_SHORT = 90;
 const SHORT = 18;
 const FEWEST_ROWS_FOR_HINTS = 10;
 const FEWEST_ROWS_FOR_PANES = 6;
+const FEWEST_ROWS_FOR_BASELINE = 5;
 const GUTTER = 2;
 const NO_SPANS = 'no spans: a torch.profiler, OpenTelemetry or nv-one-logger trace would fill this';
 
@@ -40,6 +42,8 @@ export function layOut(scene: Scene, { width, height }: Size): Frame {
     titleLine(snapshot, width, moment),
     ...(job ? progressLines(job, width, height >= SHORT, moment.nowSec) : []),
   ];
+  // In the smallest panes the job's own findings and loss need the row more.
+  if (snapshot.baseline && height >= FEWEST_ROWS_FOR_BASELINE) top.push(baselineLine(snapshot.baseline, width));
   const findingRows = height < FEWEST_ROWS_FOR_HINTS ? 1 : Math.max(2, Math.floor(height / 7));
   top.push(...findingsPane(job?.verdict?.findings ?? [], width, findingRows));
   top.push(...noticesPane(snapshot, width, Math.min(noticesHeight(snapshot), height < SHORT ? 1 : 3)));

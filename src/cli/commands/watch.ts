@@ -5,6 +5,7 @@ import { type LogFlags, logOptionsOf } from '../log-flags.ts';
 export interface ScreenFlags extends LogFlags, JobFlags {
   window: number;
   once?: boolean;
+  baseline?: string;
   width?: number;
   height?: number;
 }

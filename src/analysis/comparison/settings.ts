@@ -1,0 +1,73 @@
+// The hyperparameters that two jobs both log, and that differ.
+import { variesWithLaunch } from '../../conventions/settings.ts';
+import { spellOut } from '../../conventions/words.ts';
+import type { Comparison, SettingChange, Sides } from '../../model/comparison.ts';
+import type { SettingValue } from '../../model/sink.ts';
+
+/** One logger keeps a number in 32 bits and another in 64. */
+const SAME_NUMBER = 2e-7;
+
+/** What our readers note about a log, which nobody set. */
+const READERS_NOTES = new Set(['console_steps', 'measured_span']);
+
+/** These may change at a resume too, but between two jobs they were chosen. */
+const CHOSEN =
+  /\b(epochs|max steps|total steps|train iters|(num|n) nodes|(model|dataset|optim\w*|scheduler|loss|arch\w*|env) (name|id))\b/;
+const OF_THE_LAUNCH = /\b(uuid|uri|root|files?|git|commit|created|run (group|notes|tags)|mlflow)\b/;
+const PATH = /^(\.{0,2}\/|~\/|\w+:\/\/)/;
+
+/** Any other comes after these, and the seed last. */
+const MOST_TELLING = [/\b(lr|learning rate)$/, /\bbatch size\b/];
+
+type Changes = Pick<Comparison, 'changedSettings' | 'sharedSettings' | 'unsharedSettings'>;
+
+export function compareSettings(settings: Sides<ReadonlyMap<string, SettingValue>>): Changes {
+  const namesIn = (side: ReadonlyMap<string, SettingValue>): string[] =>
+    [...side.keys()].filter((name) => !READERS_NOTES.has(name));
+  const shared = namesIn(settings.candidate).filter((name) => settings.baseline.has(name));
+  const changes = shared.flatMap((name) => {
+    const [baseline, candidate] = [settings.baseline.get(name)!, settings.candidate.get(name)!];
+    if (isSame(baseline, candidate)) return [];
+    const change = { name, baseline, candidate, isIncidental: isIncidental(name, [baseline, candidate]) };
+    return { change, place: placeOf(change) };
+  });
+  return {
+    changedSettings: changes
+      .sort((a, b) => a.place - b.place || (a.change.name < b.change.name ? -1 : 1))
+      .map(({ change }) => change),
+    sharedSettings: shared.length,
+    unsharedSettings: {
+      baseline: namesIn(settings.baseline).length - shared.length,
+      candidate: namesIn(settings.candidate).length - shared.length,
+    },
+  };
+}
+
+function isSame(a: SettingValue, b: SettingValue): boolean {
+  if (Array.isArray(a) && Array.isArray(b)) return a.length === b.length && a.every((item, at) => isSame(item, b[at]!));
+  if (typeof a === 'string' && typeof b === 'string') return a === b;
+  const [x, y] = [asNumber(a), asNumber(b)];
+  if (x === undefined || y === undefined) return a === b;
+  if (x === y || Object.is(x, y)) return true;
+  return !(Number.isInteger(x) && Number.isInteger(y)) && Math.abs(x / y - 1) <= SAME_NUMBER;
+}
+
+/** Some loggers keep every value as text, and TensorBoard a flag as 0 or 1. */
+function asNumber(value: SettingValue): number | undefined {
+  if (typeof value === 'number' || typeof value === 'boolean') return Number(value);
+  return typeof value === 'string' && value.trim() !== '' && !Number.isNaN(Number(value)) ? Number(value) : undefined;
+}
+
+function isIncidental(name: string, values: SettingValue[]): boolean {
+  const words = spellOut(name);
+  if (CHOSEN.test(words)) return false;
+  const isPath = values.every((value) => typeof value === 'string' && PATH.test(value));
+  return isPath || variesWithLaunch(name) || OF_THE_LAUNCH.test(words);
+}
+
+function placeOf({ name, isIncidental }: SettingChange): number {
+  const words = spellOut(name);
+  const telling = MOST_TELLING.findIndex((pattern) => pattern.test(words));
+  if (isIncidental) return MOST_TELLING.length + 2;
+  return telling >= 0 ? telling : MOST_TELLING.length + Number(/\bseed\b/.test(words));
+}

@@ -1,0 +1,70 @@
+// Holds a job to its baseline. A miss takes a difference that is past both the tolerance and the noise.
+import { type Comparison, changeOf, type Difference, type LossDifference } from '../model/comparison.ts';
+import { changeSize, higherOrLower, nonFiniteWords, slowerOrFaster } from '../model/comparison-words.ts';
+import { formatBytes, formatCount, formatDuration, formatNumber } from '../model/quantities.ts';
+import type { ThresholdResult } from '../model/thresholds.ts';
+import type { Verdict } from '../model/verdict.ts';
+
+/** Leaves out what neither job logs. */
+export function judgeAgainstBaseline(comparison: Comparison, tolerance: number, verdict: Verdict): ThresholdResult[] {
+  return [stepTime(comparison, tolerance), loss(comparison, tolerance, verdict), memory(comparison, tolerance)].flat();
+}
+
+const isLogged = ({ baseline, candidate }: { baseline?: unknown; candidate?: unknown }): boolean =>
+  baseline !== undefined || candidate !== undefined;
+
+function stepTime({ speed }: Comparison, tolerance: number): ThresholdResult | [] {
+  if (!isLogged(speed)) return [];
+  const scaled = speed.basis === 'steps' ? '' : ` for as many ${speed.basis}`;
+  return held(
+    'baseline_step_time',
+    'step time',
+    speed,
+    tolerance,
+    formatDuration,
+    `${scaled}: ${slowerOrFaster(speed)}`,
+  );
+}
+
+function loss(comparison: Comparison, tolerance: number, { findings }: Verdict): ThresholdResult | [] {
+  const isTraining = isLogged(comparison.loss.labels);
+  const difference: LossDifference = isTraining ? comparison.loss : comparison.validationLoss;
+  const { labels, step, baseline = 0, candidate = 0, hasMovingTarget } = difference;
+  if (!isLogged(labels) || hasMovingTarget) return [];
+  const name = 'baseline_loss';
+  if (!Number.isFinite(baseline) || !Number.isFinite(candidate)) {
+    // One overflow may be a step that loss scaling skips, which only the rule for it can tell.
+    const isBroken = findings.some(({ code, severity }) => code === 'non_finite' && severity === 'critical');
+    const isMet = isBroken && difference.outcome === 'worse' ? false : undefined;
+    return { name, value: difference.candidate, isMet, message: nonFiniteWords(difference).join(', and ') };
+  }
+  const title = `${isTraining ? '' : 'validation '}loss${step === undefined ? '' : ` at step ${formatCount(step)}`}`;
+  return held(name, title, difference, tolerance, formatNumber);
+}
+
+function memory({ peakMemoryBytes }: Comparison, tolerance: number): ThresholdResult | [] {
+  return isLogged(peakMemoryBytes)
+    ? held('baseline_memory', 'peak memory', peakMemoryBytes, tolerance, formatBytes)
+    : [];
+}
+
+function held(
+  name: string,
+  title: string,
+  difference: Difference,
+  tolerance: number,
+  format: (value: number) => string,
+  change = `: ${higherOrLower(changeOf(difference)) ?? 'not the same'}`,
+): ThresholdResult {
+  const { baseline, candidate, noise, doubt } = difference;
+  if (baseline === undefined || candidate === undefined || noise === undefined)
+    return { name, message: `${title} cannot be compared with the baseline: ${doubt}` };
+  const tolerated = baseline + tolerance * Math.abs(baseline);
+  const limit = Math.max(tolerated, baseline + noise);
+  const isMet = candidate <= limit;
+  const standing = `${candidate <= tolerated ? 'within' : 'past'} the tolerance of ${changeSize(tolerance)}`;
+  const excuse = candidate <= tolerated ? '' : isMet ? ' but within the noise' : ' and the noise';
+  const ending = candidate > baseline ? `, ${standing}${excuse}` : '';
+  const message = `${title} is ${format(candidate)} against the baseline's ${format(baseline)}${change}${ending}`;
+  return { name, limit, value: candidate, isMet, message };
+}
