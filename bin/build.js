@@ -3,6 +3,7 @@ import { mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { build } from 'esbuild';
+import { buildPython } from './build-python.js';
 import { licenceNotices } from './licence-notices.js';
 
 const root = fileURLToPath(new URL('..', import.meta.url));
@@ -59,3 +60,4 @@ rmSync(dist, { recursive: true, force: true });
 mkdirSync(dist);
 for (const { path, contents } of outputFiles) writeFileSync(path, contents);
 writeFileSync(join(dist, 'THIRD-PARTY-NOTICES.txt'), licenceNotices(root, Object.keys(metafile.inputs)));
+buildPython(root, join(dist, 'python'), version);

@@ -1,8 +1,10 @@
 // Exact statistics of a run's series and spans.
-import type { Summary, Window } from '../model/stats.ts';
+import type { MetricStats, Summary, Window } from '../model/stats.ts';
 import { windowStart } from '../store/digests.ts';
 import type { Points } from '../store/points.ts';
+import type { SpanGroup } from '../store/span-group.ts';
 import { summarize } from '../store/summarize.ts';
+import { largest, smallest, sum } from './numbers/robust.ts';
 
 export type { Points } from '../store/points.ts';
 export type { Run } from '../store/run.ts';
@@ -13,6 +15,23 @@ export interface WindowSummary extends Summary {
   firstStep?: number;
   lastStep?: number;
   last?: number;
+}
+
+/** Over the whole run, folded spans count too. They leave no percentiles, so those are then unknown. */
+export function summarizeSpans(
+  { durations, folded, count, totalSec }: SpanGroup,
+  window: Window,
+): { count: number; totalSec: number; stats?: Partial<MetricStats> } {
+  const { count: kept, nonFinite, stats } = summarizeWindow(durations, window);
+  if (window !== 'all' && kept < count)
+    return { count: kept, totalSec: (stats?.mean ?? 0) * (kept - nonFinite), stats };
+  if (folded.length === 0) return { count, totalSec, stats };
+  const mean = totalSec / count;
+  const squares =
+    sum(folded.map(({ squaresSec }) => squaresSec)) + (stats ? kept * (stats.std ** 2 + stats.mean ** 2) : 0);
+  const min = smallest([stats?.min ?? Infinity, ...folded.map(({ minSec }) => minSec)]);
+  const max = largest([stats?.max ?? -Infinity, ...folded.map(({ maxSec }) => maxSec)]);
+  return { count, totalSec, stats: { mean, min, max, std: Math.sqrt(Math.max(0, squares / count - mean ** 2)) } };
 }
 
 export function summarizeWindow(points: Points, window: Window): WindowSummary {

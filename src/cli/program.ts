@@ -90,6 +90,20 @@ function buildProgram(): Command {
     .option('--step-time-tag <tag>', 'the tag that holds the step time')
     .action(async (logdirs, flags) => (await import('./commands/report.ts')).report(logdirs, flags));
 
+  program
+    .command('run')
+    .description('run a Python job, unedited, with its spans recorded')
+    .usage('--logdir <folder> -- <command...>')
+    .requiredOption('--logdir <folder>', 'where the traces go')
+    .argument('<command...>', 'such as python train.py, torchrun or srun')
+    .passThroughOptions()
+    .action(async (command, flags) => (await import('./commands/run.ts')).run(command, flags));
+
+  program
+    .command('wheel')
+    .description("print the path of the Python recorder's wheel, for pip install")
+    .action(async () => console.log((await import('./run/python-files.ts')).WHEEL));
+
   return program;
 }
 

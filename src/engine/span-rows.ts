@@ -34,7 +34,7 @@ export function spanRows(
       importance,
       name,
       depth: path.length - 1,
-      count: durations.length,
+      count: group.count,
       ...(endedSec === undefined || openSinceSec === undefined
         ? { openSinceSec }
         : { leftOpenSec: Math.max(0, endedSec - openSinceSec) }),

@@ -12,8 +12,21 @@ export interface SpanPath {
   open(startSec: number, step?: number): OpenSpan;
   /** A span that is already over. */
   add(startSec: number, durationSec: number, step?: number): void;
+  /** Spans of which the file holds only the totals. */
+  addFolded(totals: FoldedSpans): void;
   /** Notes that a span on this path ended in an error. */
   fail(message: string): void;
+}
+
+export interface FoldedSpans {
+  count: number;
+  errors: number;
+  firstStartSec: number;
+  totalSec: number;
+  minSec: number;
+  maxSec: number;
+  /** The sum of the squared durations. */
+  squaresSec: number;
 }
 
 export interface OpenSpan {

@@ -24,3 +24,6 @@ export const SPAN = {
 } as const;
 
 export type StandardSpan = (typeof SPAN)[keyof typeof SPAN];
+
+/** The child under which a span's time on the GPU is listed. The span itself is the host's time. */
+export const DEVICE_SPAN = '(on the GPU)';

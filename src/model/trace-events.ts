@@ -9,6 +9,12 @@ export const TRACE_EVENT = {
   settings: 'trainwatch_settings',
   /** `C`: one value per tag in `args`, and the step in a top-level `step`. */
   scalars: 'scalars',
+  /** `i`: a profiled phase's figures so far. */
+  phase: 'trainwatch_phase',
+  /** `i`: how long the GPU took over the work of the span at `path` that began at `ts`. */
+  device: 'trainwatch_device',
+  /** `M`: the totals of the spans at `path` that a full file no longer holds one by one. */
+  folded: 'trainwatch_folded',
   /** `i`: `exit_code`, `signal` or `error`. */
   end: 'trainwatch_end',
 } as const;

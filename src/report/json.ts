@@ -14,6 +14,6 @@ export function toJson(document: unknown, indent = 2): string {
 
 export type StatsFields = { [Name in keyof MetricStats]: number | undefined };
 
-export function statsFields(stats: MetricStats | undefined): StatsFields {
+export function statsFields(stats: Partial<MetricStats> | undefined): StatsFields {
   return { mean: stats?.mean, min: stats?.min, max: stats?.max, std: stats?.std, t95: stats?.t95, t99: stats?.t99 };
 }

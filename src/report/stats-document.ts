@@ -2,7 +2,7 @@
 
 import { settingsOf, totalStepsOf } from '../analysis/jobs/settings.ts';
 import { inPhaseOrder } from '../analysis/phases.ts';
-import { type Run, type Series, type SpanGroup, summarizeWindow } from '../analysis/run-summary.ts';
+import { type Run, type Series, type SpanGroup, summarizeSpans, summarizeWindow } from '../analysis/run-summary.ts';
 import { trainOrInfer } from '../analysis/train-or-infer.ts';
 import type { MeanAndMax, Phase } from '../model/phase.ts';
 import type { FileFate, Problem } from '../model/problem.ts';
@@ -37,6 +37,7 @@ export interface SpanEntry {
 export interface PhaseEntry {
   tag: string;
   index: number;
+  open: boolean;
   duration_sec?: number;
   cpu_percent?: MeanAndMax;
   memory_bytes?: MeanAndMax;
@@ -102,18 +103,22 @@ function metricEntry(
   return { tag, source, phase, ...counts, first_step: firstStep, last_step: lastStep, last, ...statsFields(stats) };
 }
 
-function spanEntry(
-  { path, durations, openCount, errors, totalSec }: SpanGroup,
-  phase: SpanEntry['phase'],
-  window: Window,
-): SpanEntry {
-  const { count, nonFinite, stats } = summarizeWindow(durations, window);
-  const total = count === durations.length ? totalSec : (stats?.mean ?? 0) * (count - nonFinite);
-  return { path, phase, count, open: openCount, errors, total_sec: total, duration_sec: statsFields(stats) };
+function spanEntry(span: SpanGroup, phase: SpanEntry['phase'], window: Window): SpanEntry {
+  const { path, openCount, errors } = span;
+  const { count, totalSec, stats } = summarizeSpans(span, window);
+  return { path, phase, count, open: openCount, errors, total_sec: totalSec, duration_sec: statsFields(stats) };
 }
 
-function phaseEntry({ tag, index, durationSec, cpuPercent, memoryBytes, gpuMemoryBytes }: Phase): PhaseEntry {
+function phaseEntry({
+  tag,
+  index,
+  isOpen = false,
+  durationSec,
+  cpuPercent,
+  memoryBytes,
+  gpuMemoryBytes,
+}: Phase): PhaseEntry {
   const both = (usage?: MeanAndMax): MeanAndMax | undefined => usage && { mean: usage.mean, max: usage.max };
   const memory = { memory_bytes: both(memoryBytes), gpu_memory_bytes: both(gpuMemoryBytes) };
-  return { tag, index, duration_sec: durationSec, cpu_percent: both(cpuPercent), ...memory };
+  return { tag, index, open: isOpen, duration_sec: durationSec, cpu_percent: both(cpuPercent), ...memory };
 }

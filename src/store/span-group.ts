@@ -1,3 +1,4 @@
+import type { FoldedSpans } from '../model/sink.ts';
 import { Points } from './points.ts';
 import type { SpanNode } from './span-tree.ts';
 
@@ -15,6 +16,16 @@ export class SpanGroup {
 
   get name(): string {
     return this.path.at(-1) ?? '';
+  }
+
+  /** Those that `durations` lacks, because their file holds only their totals. */
+  get folded(): FoldedSpans[] {
+    return this.nodes.flatMap((node) => node.folded);
+  }
+
+  /** Of the closed spans, folded ones included. */
+  get count(): number {
+    return this.folded.reduce((sum, { count }) => sum + count, this.durations.length);
   }
 
   get openCount(): number {
@@ -43,6 +54,10 @@ export class SpanGroup {
       child.update(childNodes);
       return child;
     });
+    // A span that its recorder took back leaves a path that nothing ever ran on.
+    this.children = this.children.filter(
+      (child) => child.count + child.openCount + child.errors + child.children.length > 0,
+    );
     this.children.sort((a, b) => a.firstStartSec - b.firstStartSec || 0);
   }
 

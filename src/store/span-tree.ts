@@ -1,9 +1,15 @@
 // One file's spans. Closed ones are folded into a duration series per path; only open ones are kept as objects.
 import { LIMITS } from '../model/limits.ts';
-import type { OpenSpan, Orphans, SpanPath } from '../model/sink.ts';
+import type { FoldedSpans, OpenSpan, Orphans, SpanPath } from '../model/sink.ts';
 import { Columns } from './columns.ts';
 
-const SKIPPED: SpanPath = { child: () => SKIPPED, open: () => ({ close() {}, abandon() {} }), add() {}, fail() {} };
+const SKIPPED: SpanPath = {
+  child: () => SKIPPED,
+  open: () => ({ close() {}, abandon() {} }),
+  add() {},
+  addFolded() {},
+  fail() {},
+};
 
 const PLACEHOLDER = '(parent not written yet)';
 
@@ -70,6 +76,7 @@ export class SpanNode implements SpanPath {
   /** The step (NaN when unknown), start time and duration of each closed span. */
   durations = new Columns();
   readonly openSpans = new Set<RunningSpan>();
+  readonly folded: FoldedSpans[] = [];
   firstStartSec = Infinity;
   totalSec = 0;
   errors = 0;
@@ -108,6 +115,16 @@ export class SpanNode implements SpanPath {
     if (startSec < this.firstStartSec) this.firstStartSec = startSec;
     this.durations.append(step, startSec, durationSec);
     this.totalSec += durationSec;
+  }
+
+  addFolded(totals: FoldedSpans): void {
+    this.tree.noteEvent(totals.firstStartSec, totals.firstStartSec);
+    // As many as the spans themselves would have made, so that folding a file is not taken for new data.
+    this.tree.events += 2 * totals.count - 1;
+    this.firstStartSec = Math.min(this.firstStartSec, totals.firstStartSec);
+    this.folded.push(totals);
+    this.totalSec += totals.totalSec;
+    this.errors += totals.errors;
   }
 
   fail(message: string): void {

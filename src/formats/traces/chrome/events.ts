@@ -1,10 +1,10 @@
 // The meaning of Chrome trace events: `B`, `E` and `X` spans, and what our own recorders add.
-import type { Outcome, Sink } from '../../../model/sink.ts';
-import { TRACE_EVENT, TRACE_VERSION } from '../../../model/trace-events.ts';
+import type { Sink } from '../../../model/sink.ts';
+import { TRACE_EVENT } from '../../../model/trace-events.ts';
 import { asFinite, asNumber, asObject, asString, type JsonObject, parseJson } from '../../framing/json.ts';
-import { flattenSettings } from '../../framing/settings.ts';
 import { clockFrom } from './clock.ts';
 import { CompleteSpans } from './complete-spans.ts';
+import { readRecorderEvent } from './recorder-events.ts';
 import type { EventHandler } from './scanner.ts';
 import { ThreadStack } from './thread-stack.ts';
 
@@ -27,14 +27,11 @@ export class ChromeEvents implements EventHandler {
 
   event(event: JsonObject, offset: number): void {
     const { ph: kind, name } = event;
-    const args = asObject(event.args);
     this.doubt = undefined;
     if (kind === 'B' || kind === 'E') this.spanEdge(event, offset);
     else if (kind === 'X') this.completeSpan(event, offset);
     else if (kind === 'C' && name === TRACE_EVENT.scalars) this.scalars(event);
-    else if (kind === 'M' && name === TRACE_EVENT.header) this.header(event, offset);
-    else if (kind === 'M' && name === TRACE_EVENT.settings) this.sink.settings(flattenSettings(args));
-    else if (kind === 'i' && name === TRACE_EVENT.end) this.sink.facts({ outcome: outcomeOf(args) });
+    else if (kind === 'M' || kind === 'i') readRecorderEvent(this.sink, event, offset);
   }
 
   lost(remains: string): void {
@@ -82,7 +79,7 @@ export class ChromeEvents implements EventHandler {
     }
     const args = asObject(event.args);
     if (event.ph === 'E') {
-      known?.end(micros, asString(args.error));
+      known?.end(args.discard === true ? Number.NaN : micros, asString(args.error));
       if (known?.isEmpty && this.threads.size > REMEMBERED_THREADS) this.threads.delete(key);
     } else if (!known && this.threads.size >= THREADS_PER_FILE) {
       this.sink.problem(`more than ${THREADS_PER_FILE} threads have a span open: this one is skipped`, offset);
@@ -117,22 +114,6 @@ export class ChromeEvents implements EventHandler {
       if (value !== undefined) this.sink.series(tag).append(asFinite(event.step) ?? 0, wallSec, value);
     }
   }
-
-  private header(event: JsonObject, offset: number): void {
-    const { version, rank, world_size, host } = asObject(event.args);
-    const pid = asFinite(event.pid);
-    this.sink.facts({ rank: asFinite(rank), worldSize: asFinite(world_size), host: asString(host), pid });
-    if ((asFinite(version) ?? 0) > TRACE_VERSION) {
-      this.sink.problem(`trace version ${version} is newer than this trainwatch, so some of it may be missed`, offset);
-    }
-  }
-}
-
-function outcomeOf({ exit_code, signal, error }: JsonObject): Outcome {
-  const exitCode = asFinite(exit_code) ?? 0;
-  const killed = asString(signal) && `killed by ${signal}`;
-  const cause = asString(error) ?? killed ?? (exitCode === 0 ? undefined : `exit code ${exitCode}`);
-  return cause === undefined ? { state: 'finished' } : { state: 'failed', cause };
 }
 
 const nameOf = ({ name }: JsonObject): string => asString(name) ?? '(unnamed)';

@@ -1,0 +1,102 @@
+// The events that our recorders add to a trace, besides scalars. docs/trace-format.md is the contract.
+import { LIMITS } from '../../../model/limits.ts';
+import type { MeanAndMax } from '../../../model/phase.ts';
+import type { Outcome, Sink, SpanPath } from '../../../model/sink.ts';
+import { DEVICE_SPAN } from '../../../model/span-names.ts';
+import { TRACE_EVENT, TRACE_VERSION } from '../../../model/trace-events.ts';
+import { asFinite, asObject, asString, isObject, type JsonObject } from '../../framing/json.ts';
+import { flattenSettings } from '../../framing/settings.ts';
+
+const MICROSECONDS = 1e6;
+
+type Reader = (sink: Sink, args: JsonObject, event: JsonObject, offset: number) => void;
+
+const READERS = new Map<unknown, Reader>([
+  [TRACE_EVENT.header, readHeader],
+  [TRACE_EVENT.settings, (sink, args) => sink.settings(flattenSettings(args))],
+  [TRACE_EVENT.end, readEnd],
+  [TRACE_EVENT.phase, readPhase],
+  [TRACE_EVENT.device, readDeviceTime],
+  [TRACE_EVENT.folded, readFolded],
+]);
+
+export function readRecorderEvent(sink: Sink, event: JsonObject, offset: number): void {
+  READERS.get(event.name)?.(sink, asObject(event.args), event, offset);
+}
+
+function readHeader(
+  sink: Sink,
+  { version, rank, world_size, host }: JsonObject,
+  { pid }: JsonObject,
+  offset: number,
+): void {
+  sink.facts({ rank: asFinite(rank), worldSize: asFinite(world_size), host: asString(host), pid: asFinite(pid) });
+  if ((asFinite(version) ?? 0) > TRACE_VERSION) {
+    sink.problem(`trace version ${version} is newer than this trainwatch, so some of it may be missed`, offset);
+  }
+}
+
+function readEnd(sink: Sink, args: JsonObject, _: JsonObject, offset: number): void {
+  const isOnlyDrops =
+    args.exit_code === undefined && args.signal === undefined && args.error === undefined && 'dropped_events' in args;
+  if (!isOnlyDrops) sink.facts({ outcome: outcomeOf(args) });
+  const dropped = asFinite(args.dropped_events) ?? 0;
+  if (dropped > 0)
+    sink.problem(`the recorder could not keep up and dropped ${dropped} events, so counts are too low`, offset);
+}
+
+function outcomeOf({ exit_code, signal, error }: JsonObject): Outcome {
+  const exitCode = asFinite(exit_code) ?? 0;
+  const killed = asString(signal) && `killed by ${signal}`;
+  const cause = asString(error) ?? killed ?? (exitCode === 0 ? undefined : `exit code ${exitCode}`);
+  return cause === undefined ? { state: 'finished' } : { state: 'failed', cause };
+}
+
+function readPhase(sink: Sink, args: JsonObject): void {
+  const usage = (figures: unknown): MeanAndMax | undefined =>
+    isObject(figures) ? { mean: asFinite(figures.mean), max: asFinite(figures.max) } : undefined;
+  sink.phase({
+    tag: asString(args.tag) ?? '(unnamed)',
+    index: asFinite(args.index) ?? 0,
+    isOpen: args.open === true,
+    durationSec: asFinite(args.duration_sec),
+    cpuPercent: usage(args.cpu_percent),
+    memoryBytes: usage(args.memory_bytes),
+    gpuMemoryBytes: usage(args.gpu_memory_bytes),
+  });
+}
+
+function readDeviceTime(sink: Sink, { path, dur }: JsonObject, { ts }: JsonObject): void {
+  const [startMicros, durationMicros] = [asFinite(ts), asFinite(dur)];
+  if (startMicros === undefined || durationMicros === undefined) return;
+  pathOf(sink, path)
+    ?.child(DEVICE_SPAN)
+    .add(startMicros / MICROSECONDS, durationMicros / MICROSECONDS);
+}
+
+function readFolded(sink: Sink, args: JsonObject, _: JsonObject, offset: number): void {
+  const [count, firstTs, total, min, max, squares] = ['count', 'first_ts', 'total', 'min', 'max', 'squares'].map(
+    (name) => asFinite(args[name]) ?? Number.NaN,
+  ) as [number, number, number, number, number, number];
+  const path =
+    count > 0 && Number.isFinite(firstTs + total + min + max + squares) ? pathOf(sink, args.path) : undefined;
+  if (!path) sink.problem('the totals of some earlier spans cannot be read', offset);
+  path?.addFolded({
+    count,
+    errors: asFinite(args.errors) ?? 0,
+    firstStartSec: firstTs / MICROSECONDS,
+    totalSec: total / MICROSECONDS,
+    minSec: min / MICROSECONDS,
+    maxSec: max / MICROSECONDS,
+    squaresSec: squares / MICROSECONDS ** 2,
+  });
+}
+
+function pathOf(sink: Sink, names: unknown): SpanPath | undefined {
+  const isPath =
+    Array.isArray(names) &&
+    names.length > 0 &&
+    names.length <= LIMITS.nesting &&
+    names.every((name) => typeof name === 'string');
+  return isPath ? (names as string[]).reduce((path, name) => path.child(name), sink.spans) : undefined;
+}

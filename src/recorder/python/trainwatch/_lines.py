@@ -1,0 +1,150 @@
+"""Turns events into the lines of a trace, and keeps what it takes to stand in for all the lines so far."""
+
+from __future__ import annotations
+
+import json
+import os
+import time
+from typing import Any
+
+from ._events import BEGIN, DEVICE, END, FOLDED, HEADER, PHASE, SCALARS, Event
+from ._values import spelled
+
+MOST_PATHS = 50_000
+MOST_KEPT_SCALARS = 1024
+MOST_STANDING = 1000
+
+_encode = json.JSONEncoder(separators=(",", ":")).encode
+
+
+class Path:
+    """The totals of one path of span names."""
+
+    __slots__ = ("children", "count", "errors", "first_us", "max_us", "min_us", "squares", "start", "total_us")
+
+    def __init__(self, name: str) -> None:
+        self.start = f'{{"ph":"B","name":{_encode(name)},"ts":'
+        self.children: dict[str, Path] = {}
+        self.count = self.total_us = self.squares = self.errors = self.max_us = 0
+        self.min_us = self.first_us = 1 << 62
+
+
+class Thinned:
+    """Every Nth line that holds one set of tags, with N doubling as needed."""
+
+    def __init__(self) -> None:
+        self.lines: list[tuple[int, str]] = []
+        self.seen = 0
+        self.stride = 1
+
+    def add(self, order: int, line: str) -> None:
+        if self.seen % self.stride == 0:
+            self.lines.append((order, line))
+            if len(self.lines) > MOST_KEPT_SCALARS:
+                self.lines = self.lines[::2]
+                self.stride *= 2
+        self.seen += 1
+
+
+class Lines:
+    def __init__(self) -> None:
+        self._pid = os.getpid()
+        self._offset_ns = time.time_ns() - time.perf_counter_ns()
+        self._root = Path("")
+        self._paths = 0
+        self._stacks: dict[int, list[tuple[Path, int, str]]] = {}
+        self._scalars: dict[tuple[str, ...], Thinned] = {}
+        self._first_non_finite: dict[tuple[str, ...], tuple[int, str]] = {}
+        self._standing: dict[object, str] = {}
+        self._order = 0
+
+    def of(self, event: Event) -> str:
+        kind, at_ns, tid, first, second = event
+        at_us = (at_ns + self._offset_ns) // 1000
+        if kind == BEGIN:
+            stack = self._stacks.get(tid) or self._stacks.setdefault(tid, [])
+            parent = stack[-1][0] if stack else self._root
+            path = parent.children.get(first) or self._new_path(parent, first)
+            args = "" if second is None else f',"args":{{"step":{second}}}'
+            line = f'{path.start}{at_us},"pid":{self._pid},"tid":{tid}{args}}},\n'
+            stack.append((path, at_us, line))
+            return line
+        if kind == END:
+            path, start_us, _ = self._stacks[tid].pop()
+            if not second:
+                _count(path, start_us, at_us - start_us, first is not None)
+            args = (
+                ',"args":{"discard":true}'
+                if second
+                else ""
+                if first is None
+                else f',"args":{{"error":{_encode(first)}}}'
+            )
+            return f'{{"ph":"E","ts":{at_us},"pid":{self._pid},"tid":{tid}{args}}},\n'
+        if kind == SCALARS:
+            return self._scalars_line(at_us, first, second)
+        return self._other_line(at_us, tid, first, second)
+
+    def summary(self) -> str:
+        """The start of a file that leaves out every line so far, and loses no count, total or open span."""
+        kept = {line for thinned in self._scalars.values() for line in thinned.lines}
+        scalars = sorted(kept.union(self._first_non_finite.values()))
+        opened = [line for stack in self._stacks.values() for _, _, line in stack]
+        return "".join(["[\n", *self._standing.values(), *self._folded(), *(line for _, line in scalars), *opened])
+
+    def _new_path(self, parent: Path, name: str) -> Path:
+        path = Path(name)
+        if self._paths < MOST_PATHS:
+            self._paths += 1
+            parent.children[name] = path
+        return path
+
+    def _scalars_line(self, at_us: int, step: int, numbers: dict[str, float]) -> str:
+        args = _encode(numbers)
+        is_finite = "NaN" not in args and "Infinity" not in args
+        if not is_finite:
+            args = _encode({tag: spelled(number) for tag, number in numbers.items()})
+        line = f'{{"ph":"C","name":"scalars","ts":{at_us},"pid":{self._pid},"tid":1,"step":{step},"args":{args}}},\n'
+        tags = tuple(numbers)
+        if tags in self._scalars or len(self._scalars) < MOST_STANDING:
+            self._order += 1
+            (self._scalars.get(tags) or self._scalars.setdefault(tags, Thinned())).add(self._order, line)
+            if not is_finite:
+                self._first_non_finite.setdefault(tags, (self._order, line))
+        return line
+
+    def _other_line(self, at_us: int, kind: str, name: str, args: dict[str, Any]) -> str:
+        timing = {} if kind == "M" else {"ts": at_us, "tid": 1}
+        line = _encode({"ph": kind, "name": name, "pid": self._pid, **timing, "args": args}) + ",\n"
+        if name != DEVICE:
+            # A later one of the same thing replaces the earlier.
+            key = HEADER if name == HEADER else (name, args["tag"], args["index"]) if name == PHASE else (name, *args)
+            if key in self._standing or len(self._standing) < MOST_STANDING:
+                self._standing[key] = line
+        return line
+
+    def _folded(self) -> list[str]:
+        lines = []
+        pending: list[tuple[list[str], Path]] = [([], self._root)]
+        while pending:
+            names, path = pending.pop()
+            pending.extend(([*names, name], child) for name, child in reversed(path.children.items()))
+            if path.count > 0:
+                times = {"first_ts": path.first_us, "total": path.total_us, "min": path.min_us, "max": path.max_us}
+                args = {"path": names, "count": path.count, "errors": path.errors, **times, "squares": path.squares}
+                lines.append(_encode({"ph": "M", "name": FOLDED, "pid": self._pid, "args": args}) + ",\n")
+        return lines
+
+
+def _count(path: Path, start_us: int, duration_us: int, has_failed: bool) -> None:
+    path.count += 1
+    path.total_us += duration_us
+    path.squares += duration_us * duration_us
+    if has_failed:
+        path.errors += 1
+    if duration_us < path.min_us:
+        path.min_us = duration_us
+    if duration_us > path.max_us:
+        path.max_us = duration_us
+    if start_us < path.first_us:
+        path.first_us = start_us

@@ -1,0 +1,223 @@
+"""The job's side of recording: it only ever appends to a bounded queue."""
+
+from __future__ import annotations
+
+import os
+import time
+from _thread import get_ident
+from collections import deque
+from collections.abc import Mapping
+from typing import Any
+
+from ._device import DeviceReads
+from ._events import BEGIN, END, ENDING, HEADER, OTHER, SCALARS, SETTINGS, VERSION, Event
+from ._values import plain
+from ._warning import warn
+from ._writer import Writer
+
+now = time.perf_counter_ns
+
+MOST_QUEUED = 200_000
+# A process that never trains, such as a launcher, must not collect events for ever.
+MOST_QUEUED_INACTIVE = 2_000
+# A span that starts this seldom is worth waiting for the writer, in case the job then hangs holding the GIL.
+SELDOM_NS = 250_000_000
+MOST_NAMES = 10_000
+LONGEST_ERROR = 300
+
+
+class Span:
+    __slots__ = ("is_dropped", "is_open", "lane", "name", "start_ns", "step")
+
+    def __init__(self, name: str, start_ns: int, step: int | None, lane: Lane) -> None:
+        self.name = name
+        self.start_ns = start_ns
+        self.step = step
+        self.lane = lane
+        self.is_open = True
+        self.is_dropped = False
+
+
+class Lane:
+    """The open spans of one thread, outermost first."""
+
+    __slots__ = ("spans", "tid")
+
+    def __init__(self, tid: int) -> None:
+        self.tid = tid
+        self.spans: list[Span] = []
+
+
+class Recorder:
+    """Keeps its events in memory until `activate`, so that a process with nothing to say makes no file."""
+
+    def __init__(self, logdir: str, is_fork: bool = False) -> None:
+        self.logdir = logdir
+        self.is_fork = is_fork
+        self.is_active = False
+        self.device = DeviceReads()
+        self._queue: deque[Event] = deque()
+        self._room = MOST_QUEUED_INACTIVE
+        self._dropped = 0
+        self._lanes: dict[int, Lane] = {}
+        self._last_starts: dict[str, int] = {}
+        self._writer: Writer | None = None
+        self._rank = _number_in("RANK", "SLURM_PROCID", "OMPI_COMM_WORLD_RANK")
+        self._world_size = _number_in("WORLD_SIZE", "SLURM_STEP_NUM_TASKS", "OMPI_COMM_WORLD_SIZE")
+
+    def activate(self) -> None:
+        self.is_active = True
+        self._room = MOST_QUEUED
+        # Read again, since a spawned worker sets these itself.
+        self._rank = _number_in("RANK", default=self._rank)
+        self._world_size = _number_in("WORLD_SIZE", default=self._world_size)
+        self._queue.appendleft(self._header())
+        self._writer = Writer(self.logdir, self._rank, self._queue)
+
+    def set_rank(self, rank: int, world_size: int) -> None:
+        if (rank, world_size) != (self._rank, self._world_size):
+            self._rank, self._world_size = rank, world_size
+            if self.is_active:
+                self._queue.append(self._header())
+
+    def begin(self, name: str, step: int | None = None, at_ns: int | None = None) -> Span:
+        """Opens a span inside this thread's innermost one. `at_ns` may lie in the past."""
+        lane = self._lanes.get(get_ident()) or self._new_lane()
+        span = Span(name, now() if at_ns is None else at_ns, step, lane)
+        self._open(span)
+        last_starts = self._last_starts
+        is_seldom = span.start_ns - last_starts.get(name, -SELDOM_NS) >= SELDOM_NS
+        if is_seldom and len(last_starts) >= MOST_NAMES:
+            return span
+        last_starts[name] = span.start_ns
+        if is_seldom and self._writer is not None:
+            self._writer.hurry()
+        return span
+
+    def end(self, span: Span, at_ns: int | None = None, error: str | None = None, discard: bool = False) -> None:
+        """Closes a span, or with `discard` takes it back. Spans still open inside it move up to its parent."""
+        if not span.is_open:
+            return
+        at_ns = now() if at_ns is None else at_ns
+        spans = span.lane.spans
+        if spans[-1] is span:
+            self._close(span, at_ns, error, discard)
+            return
+        inner = spans[spans.index(span) + 1 :]
+        for child in reversed(inner):
+            self._close(child, at_ns, None, True)
+        self._close(span, at_ns, error, discard)
+        for child in inner:
+            self._open(child)
+
+    def log(self, step: int, values: Mapping[str, Any]) -> None:
+        """Takes numbers, and tensors or arrays of one element."""
+        step = int(step)
+        self.collect()
+        numbers = {}
+        for tag, value in values.items():
+            if getattr(value, "is_cuda", False):
+                self.device.read_later(value, lambda number, tag=tag: self.scalars(step, {tag: number}))  # type: ignore[misc]
+            else:
+                number = _number(tag, value)
+                if number is not None:
+                    numbers[str(tag)] = number
+        if numbers:
+            self.scalars(step, numbers)
+
+    def scalars(self, step: int, numbers: dict[str, float]) -> None:
+        """The fast way, for plain floats in a dict that the caller gives away."""
+        self._put((SCALARS, now(), 1, step, numbers))
+
+    def settings(self, values: Mapping[str, Any]) -> None:
+        self.event("M", SETTINGS, plain(values))
+
+    def event(self, kind: str, name: str, args: dict[str, Any], at_ns: int | None = None) -> None:
+        self._put((OTHER, now() if at_ns is None else at_ns, kind, name, args))
+
+    def collect(self) -> None:
+        """Records whatever the GPU has finished by now."""
+        if self.device.is_waiting:
+            self.device.collect()
+
+    def finish(self, ending: dict[str, object] | None) -> None:
+        """Closes what is open, and gives the writer a moment to catch up."""
+        writer, self._writer = self._writer, None
+        if writer is None:
+            return
+        self.collect()
+        error = ending.get("error") if ending else None
+        for lane in list(self._lanes.values()):
+            for span in lane.spans[::-1]:
+                self.end(span, error=str(error) if error and span is lane.spans[0] else None)
+        args: dict[str, object] = {"error": error} if error else dict(ending or {})
+        if self._dropped:
+            args["dropped_events"] = self._dropped
+        if args:
+            self._queue.append((OTHER, now(), "i", ENDING, args))
+        writer.close()
+
+    def abandon(self) -> None:
+        """For the copy that a fork leaves in the child."""
+        self._writer = None
+        self._room = 0
+        self.is_active = False
+        self._queue.clear()
+
+    def _open(self, span: Span) -> None:
+        spans = span.lane.spans
+        span.is_open = True
+        # A span is dropped whole and with its children, so that every start in the file has its end.
+        span.is_dropped = len(self._queue) >= self._room or (bool(spans) and spans[-1].is_dropped)
+        spans.append(span)
+        if span.is_dropped:
+            self._drop(2)
+        else:
+            self._queue.append((BEGIN, span.start_ns, span.lane.tid, span.name, span.step))
+
+    def _close(self, span: Span, at_ns: int, error: str | None, discard: bool) -> None:
+        span.lane.spans.pop()
+        span.is_open = False
+        if not span.is_dropped:
+            self._queue.append((END, at_ns if at_ns > span.start_ns else span.start_ns, span.lane.tid, error, discard))
+
+    def _put(self, event: Event) -> None:
+        if len(self._queue) < self._room:
+            self._queue.append(event)
+        else:
+            self._drop(1)
+
+    def _drop(self, count: int) -> None:
+        self._dropped += count
+        if self.is_active:
+            warn(f"{self.logdir} is not keeping up, so events are being dropped")
+
+    def _new_lane(self) -> Lane:
+        lane = self._lanes[get_ident()] = Lane(len(self._lanes) + 1)
+        return lane
+
+    def _header(self) -> Event:
+        known = {"rank": self._rank, "world_size": self._world_size}
+        args = {"version": VERSION, "host": os.uname().nodename, **{k: v for k, v in known.items() if v is not None}}
+        return (OTHER, now(), "M", HEADER, args)
+
+
+def describe(error: BaseException) -> str:
+    try:
+        message = str(error).strip().partition("\n")[0]
+    except Exception:
+        message = ""
+    return (f"{type(error).__name__}: {message}" if message else type(error).__name__)[:LONGEST_ERROR]
+
+
+def _number(tag: str, value: Any) -> float | None:
+    try:
+        return float(value.item() if hasattr(value, "item") else value)
+    except Exception:
+        warn(f"{tag!r} is not one number, so it is not logged")
+        return None
+
+
+def _number_in(*variables: str, default: int | None = None) -> int | None:
+    values = (os.environ.get(name, "") for name in variables)
+    return next((int(value) for value in values if value.isdecimal()), default)

@@ -1,0 +1,105 @@
+"""This process's recorder: when it starts, what a fork does to it, and how it ends."""
+
+from __future__ import annotations
+
+import atexit
+import os
+import sys
+from types import TracebackType
+from typing import NoReturn
+
+from ._recorder import Recorder, describe
+from ._warning import warn
+
+__all__ = ["current", "start", "wanted", "warn"]
+
+LOGDIR_VARIABLE = "TRAINWATCH_LOGDIR"
+# Set by `trainwatch run`, which sees the job's exit code and records it itself.
+RUNNER_VARIABLE = "TRAINWATCH_RUN_PID"
+
+# Hooks read this directly, since they run several times a step.
+current: Recorder | None = None
+_ending: dict[str, object] = {}
+
+
+def start(logdir: str) -> None:
+    global current
+    if current is not None:
+        return
+    current = Recorder(os.path.abspath(logdir))
+    atexit.register(_finish)
+    os.register_at_fork(after_in_child=_after_fork)
+    _watch_the_ending()
+
+
+def wanted() -> Recorder | None:
+    """The recorder, for code that has something worth a file. None in a loader's worker, or with no folder."""
+    if current is None and os.environ.get(LOGDIR_VARIABLE):
+        start(os.environ[LOGDIR_VARIABLE])
+    if current is None or current.is_active:
+        return current
+    if _is_loader_worker():
+        return None
+    current.activate()
+    _finish_with_multiprocessing()
+    return current
+
+
+def _is_loader_worker() -> bool:
+    worker = sys.modules.get("torch.utils.data._utils.worker")
+    return getattr(worker, "_worker_info", None) is not None
+
+
+def _finish_with_multiprocessing() -> None:
+    """Its forked children leave through os._exit, which skips atexit."""
+    util = sys.modules.get("multiprocessing.util")
+    if util is not None and sys.modules["multiprocessing"].parent_process() is not None:
+        util.Finalize(None, _finish, exitpriority=-100)
+
+
+def _after_fork() -> None:
+    """The child has no writing thread, and its parent's spans are not its own. It gets a file only if it trains."""
+    global current
+    if current is not None:
+        current.abandon()
+        current = Recorder(current.logdir, is_fork=True)
+        _ending.clear()
+
+
+def _watch_the_ending() -> None:
+    report_exception, leave = sys.excepthook, sys.exit
+
+    def excepthook(kind: type[BaseException], error: BaseException, traceback: TracebackType | None) -> None:
+        if not hasattr(sys, "ps1"):
+            _note_failure(error)
+        report_exception(kind, error, traceback)
+
+    def exit(status: str | int | None = None, /) -> NoReturn:
+        _ending["exit_code"] = status if isinstance(status, int) else int(status is not None)
+        leave(status)
+
+    sys.excepthook = excepthook
+    if RUNNER_VARIABLE not in os.environ:
+        sys.exit = exit
+
+
+def _note_failure(error: BaseException) -> None:
+    _ending["error"] = describe(error)
+    # A job that dies before it trains still says why. A tool that it starts and survives is not the job.
+    if os.environ.get(RUNNER_VARIABLE, str(os.getppid())) == str(os.getppid()) and not _is_launcher():
+        wanted()
+
+
+def _finish() -> None:
+    if current is None:
+        return
+    has_failed = "error" in _ending
+    multiprocessing = sys.modules.get("multiprocessing")
+    is_child = current.is_fork or (multiprocessing is not None and multiprocessing.parent_process() is not None)
+    # Only the process that started this one knows its exit code for sure.
+    knows_ending = has_failed or not (is_child or RUNNER_VARIABLE in os.environ)
+    current.finish({"exit_code": 0, **_ending} if knows_ending else None)
+
+
+def _is_launcher() -> bool:
+    return "torch.distributed.run" in sys.modules or "accelerate.commands.launch" in sys.modules

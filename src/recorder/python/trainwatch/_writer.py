@@ -1,0 +1,69 @@
+"""The one thread that touches the log directory, so that a slow or hung one costs the job nothing."""
+
+from __future__ import annotations
+
+from collections import deque
+
+from ._events import Event
+from ._file import TraceFile
+from ._lines import Lines
+from ._threads import Signal, start_unseen
+from ._warning import warn
+
+FLUSH_SEC = 0.2
+HURRY_SEC = 0.01
+CLOSE_SEC = 2.0
+# Writing lets go of the GIL, so the job never waits long for it.
+EVENTS_PER_WRITE = 2000
+
+
+class Writer:
+    def __init__(self, logdir: str, rank: int | None, queue: deque[Event]) -> None:
+        self._logdir = logdir
+        self._queue = queue
+        self._lines = Lines()
+        self._file = TraceFile(logdir, rank, self._lines.summary)
+        self._wake, self._flushed, self._closed = Signal(), Signal(), Signal()
+        self._is_closing = False
+        self._is_late = False
+        self._has_thread = start_unseen(self._run)
+
+    def hurry(self) -> None:
+        """Waits a moment for the queue to be written, unless the writer was late the last time."""
+        if self._is_late or not self._has_thread:
+            return
+        self._flushed.wait(0)
+        self._wake.give()
+        self._is_late = not self._flushed.wait(HURRY_SEC)
+
+    def close(self) -> None:
+        self._is_closing = True
+        self._wake.give()
+        if self._has_thread and not self._closed.wait(CLOSE_SEC):
+            warn(f"{self._logdir} does not answer, so the end of the trace is lost")
+
+    def _run(self) -> None:
+        try:
+            while not self._is_closing:
+                was_woken = self._wake.wait(FLUSH_SEC)
+                self._flush(is_last=False)
+                self._flushed.give()
+                self._is_late = self._is_late and was_woken
+            self._flush(is_last=True)
+        finally:
+            self._has_thread = False
+            self._closed.give()
+
+    def _flush(self, is_last: bool) -> None:
+        queue, line_of = self._queue, self._lines.of
+        # Only what is there now, or a busy job would keep this going for ever.
+        count = len(queue)
+        while True:
+            batch = min(count, EVENTS_PER_WRITE)
+            count -= batch
+            try:
+                self._file.append("".join([line_of(queue.popleft()) for _ in range(batch)]), is_last and count == 0)
+            except OSError as error:
+                warn(f"cannot write to {self._logdir}: {error.strerror}")
+            if count == 0:
+                return
