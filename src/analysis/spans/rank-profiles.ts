@@ -2,6 +2,7 @@
 import { pipelineStage, positiveSetting } from '../../conventions/settings.ts';
 import { namesPipelineTransfer } from '../../conventions/spans.ts';
 import type { SettingValue } from '../../model/sink.ts';
+import { rankOf } from '../jobs/job.ts';
 import { settingsOf } from '../jobs/settings.ts';
 import { lastStepOf, type Metric } from '../metrics/metric.ts';
 import { largest, smallest } from '../numbers/robust.ts';
@@ -27,9 +28,7 @@ export function comparableRanks(
   const profiles = fromSpans.length > 1 ? fromSpans : tagProfiles(metrics, afterStep);
   if (profiles.length < 2) return 'it takes step spans or step times from two or more ranks';
 
-  const hasTransfers = ranks.some(({ root }) => root.descendants().some(({ name }) => namesPipelineTransfer(name)));
-  const isPipelined = hasTransfers || (positiveSetting(settings, 'pipelineSize') ?? 1) > 1;
-  if (isPipelined && profiles.some(({ stage }) => stage === undefined)) {
+  if (isPipelined(ranks, metrics, settings) && profiles.some(({ stage }) => stage === undefined)) {
     return "pipeline stages wait unequally by design, and the logs do not give each rank's stage";
   }
   const groups = new Map<string, RankProfile[]>();
@@ -39,6 +38,19 @@ export function comparableRanks(
   }
   const comparable = [...groups.values()].filter((group) => group.length > 1);
   return comparable.length > 0 ? comparable : 'no two ranks do the same work';
+}
+
+function isPipelined(
+  ranks: RankSpans[],
+  metrics: readonly Metric[],
+  settings: ReadonlyMap<string, SettingValue>,
+): boolean {
+  if (ranks.some(({ root }) => root.descendants().some(({ name }) => namesPipelineTransfer(name)))) return true;
+  const stages = positiveSetting(settings, 'pipelineSize');
+  if (stages !== undefined) return stages > 1;
+  // Only a pipeline's last stage knows the loss. Other jobs log it on rank 0, or on all ranks.
+  const losses = metrics.filter(({ role, isEvaluation }) => role === 'loss' && !isEvaluation);
+  return losses.length > 0 && losses.every(({ files }) => files.every((file) => (rankOf(file) ?? 0) > 0));
 }
 
 function spanProfiles(ranks: RankSpans[], warmupSteps: number): RankProfile[] {

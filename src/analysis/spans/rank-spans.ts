@@ -1,5 +1,4 @@
 // One rank's spans, with the ones that make up a training step picked out.
-import { isProfile } from '../../conventions/loggers.ts';
 import { isInferPath, isInferWord } from '../../conventions/phase.ts';
 import { namesCollective, STEP_PARTS, standardSpan } from '../../conventions/spans.ts';
 import { SPAN } from '../../model/span-names.ts';
@@ -7,6 +6,7 @@ import type { FileLog } from '../../store/file-log.ts';
 import { spanRoots } from '../../store/run.ts';
 import { SpanGroup } from '../../store/span-group.ts';
 import { type Job, rankOf } from '../jobs/job.ts';
+import { attemptStartsOf } from './attempts.ts';
 
 /** The name under which spans that wait for other ranks are counted. */
 export const COLLECTIVE = 'collective';
@@ -67,19 +67,6 @@ function stepParts(groups: SpanGroup[], step: SpanGroup | undefined): StepPart[]
         2 * group.durations.length >= step.durations.length);
     return isInsideStep || isBesideStep ? { name, group, isInsideStep } : [];
   });
-}
-
-function attemptStartsOf(step: SpanGroup, files: FileLog[]): number[] {
-  const writers = new Map(
-    files.map((file) => [file.spanTree, isProfile(file.origin.format) ? 'profile' : (file.knownFacts.pid ?? file)]),
-  );
-  const starts: number[] = [];
-  let count = 0;
-  for (const [at, { tree, durations }] of step.nodes.entries()) {
-    if (at > 0 && writers.get(tree) !== writers.get(step.nodes[at - 1]!.tree)) starts.push(count);
-    count += durations.length;
-  }
-  return starts;
 }
 
 /** A job's spans by rank, lowest first. Files of no known rank go with the lowest. */

@@ -17,15 +17,19 @@ export interface Saves {
 export function recentSaves(spans: RankSpans): Saves | undefined {
   const groups = checkpointSaves(spans);
   const main = groups.toSorted((a, b) => b.totalSec - a.totalSec)[0]?.durations;
-  if (!main || main.length < 2) return undefined;
-  const [first, last] = [Math.max(0, main.length - RECENT_SAVES), main.length - 1];
+  if (!main) return undefined;
+  const steps = spans.step?.durations;
+  // A period across a restart would count the wait in the queue as training.
+  const restart = spans.attemptStarts.at(-1);
+  const firstOfAttempt = restart === undefined ? 0 : main.indexOfWall(steps!.wallAt(restart));
+  const [first, last] = [Math.max(firstOfAttempt, main.length - RECENT_SAVES), main.length - 1];
+  if (last <= first) return undefined;
   const [fromSec, toSec] = [main.wallAt(first), main.wallAt(last)];
   // Each period runs up to the end of a save, so that the first save's one-off costs stay out.
   const inPeriods = groups.map(({ durations }) =>
     sum([...durations.values(durations.indexOfWall(fromSec + 1e-6), durations.indexOfWall(toSec + 1e-6))]),
   );
   const periods = last - first;
-  const steps = spans.step?.durations;
   const stepsBefore = steps?.indexOfWall(main.wallAt(0)) ?? 0;
   const firstStep = stepsBefore > 0 ? steps!.stepAt(stepsBefore - 1) || stepsBefore : undefined;
   const elapsedSec = toSec + main.valueAt(last) - fromSec - main.valueAt(first);
