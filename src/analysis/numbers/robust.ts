@@ -6,7 +6,7 @@ const MAD_TO_SIGMA = 1.4826;
 
 /** NaN for no values. */
 export function quantile(values: ArrayLike<number>, share: number): number {
-  return values.length === 0 ? Number.NaN : percentile(Float64Array.from(values), share * 100);
+  return values.length === 0 ? Number.NaN : percentile(new Float64Array(values), share * 100);
 }
 
 export const median = (values: ArrayLike<number>): number => quantile(values, 0.5);
@@ -36,13 +36,14 @@ export function chunks<Item>(items: readonly Item[], size: number): Item[][] {
   return Array.from({ length: Math.ceil(items.length / size) }, (_, at) => items.slice(at * size, (at + 1) * size));
 }
 
-/** How many leading scores give the highest sum, and that sum. */
-export function bestPrefix(scores: readonly number[]): { count: number; total: number } {
+/** How many leading scores give the highest sum, and that sum. The search ends at a fall of more than `patience`. */
+export function bestPrefix(scores: readonly number[], patience = Infinity): { count: number; total: number } {
   let best = { count: 0, total: 0 };
   let total = 0;
   for (const [at, score] of scores.entries()) {
     total += score;
     if (total > best.total) best = { count: at + 1, total };
+    if (total < best.total - patience) break;
   }
   return best;
 }

@@ -1,5 +1,8 @@
 import { largest, sum } from '../numbers/robust.ts';
 import type { Pace } from './pace.ts';
+import type { Pause } from './pauses.ts';
+
+const OVERDUE = 1.2;
 
 /** Seconds of wall time per step from here on, the pauses to come included. */
 export function secPerStepAhead(best: Pace, wall: Pace | undefined): number {
@@ -13,22 +16,24 @@ export function secPerStepAhead(best: Pace, wall: Pace | undefined): number {
 }
 
 function pauseSecPerStep({ stretches }: Pace, isValidation: boolean): number {
-  const totalSec = sum(stretches.map((stretch) => stretch.totalSec));
   const all = stretches.flatMap((stretch) => stretch.pauses).filter((pause) => pause.isValidation === isValidation);
-  // One pause that outweighs all the training was a suspension, and will not come back.
-  const pauses = all.filter(
-    ({ sec }) =>
-      sec < totalSec / 2 || sec < 2 * largest(all.filter((other) => other.sec < sec).map((other) => other.sec)),
-  );
+  const pauses = withoutSuspension(all, sum(stretches.map(({ totalSec }) => totalSec)));
   if (pauses.length === 0) return 0;
   const steps = sum(stretches.map((stretch) => stretch.steps));
+  const stepsBefore = pauses[0]!.step - stretches[0]!.afterStep;
+  const stepsSince = stretches[0]!.afterStep + steps - pauses.at(-1)!.step;
   const pauseSec = sum(pauses.map(({ sec }) => sec));
-  const lastStep = stretches[0]!.afterStep + steps;
-  const period = (pauses.at(-1)!.step - pauses[0]!.step) / (pauses.length - 1);
+  // A lone pause that is long overdue was no habit of the job's.
+  if (pauses.length === 1) return isValidation || stepsSince <= OVERDUE * stepsBefore ? pauseSec / steps : 0;
   // Regular pauses cost one per period, wherever in a period the job happens to be.
-  const isRegular =
-    period > 0 &&
-    lastStep - pauses.at(-1)!.step <= 1.2 * period &&
-    pauses[0]!.step - stretches[0]!.afterStep <= 1.2 * period;
+  const period = (pauses.at(-1)!.step - pauses[0]!.step) / (pauses.length - 1);
+  const isRegular = period > 0 && Math.max(stepsBefore, stepsSince) <= OVERDUE * period;
   return isRegular ? pauseSec / pauses.length / period : pauseSec / steps;
+}
+
+/** One pause that outweighs all the training, and every other pause, will not come back. */
+function withoutSuspension(pauses: Pause[], totalSec: number): Pause[] {
+  const longest = pauses.find(({ sec }) => sec >= totalSec / 2);
+  const others = pauses.filter((pause) => pause !== longest);
+  return longest && longest.sec >= 2 * largest(others.map(({ sec }) => sec)) ? others : pauses;
 }

@@ -2,26 +2,19 @@
 import type { Speed } from '../../model/verdict.ts';
 import { Blocks } from '../../store/blocks.ts';
 import { summarize } from '../../store/summarize.ts';
-import { median, noiseOf } from '../numbers/robust.ts';
-import type { Evaluations } from './evaluations.ts';
-import { type Pause, separatePauses } from './pauses.ts';
+import { clamp, median, noiseOf, sum } from '../numbers/robust.ts';
+import { Attempt, type PaceContext } from './attempt.ts';
+import type { Pause } from './pauses.ts';
 import { latestLevelStart } from './regime.ts';
-import { logsOf, readSamples, type Sample, secondsIn, stepsIn } from './samples.ts';
+import { logsOf, type Sample, secondsIn, stepsIn } from './samples.ts';
 import type { StepTimes } from './step-times.ts';
-import { HEAD_SAMPLES, hasSettled, warmupLength } from './warmup.ts';
+import { hasSettled } from './warmup.ts';
 
 const RECENT_SAMPLES = 2000;
 const PROVISIONAL_SAMPLES = 3;
+const INTERVAL_SAMPLES = 15;
 const FEWEST_STEPS_OF_A_LEVEL = 20;
-
-export interface PaceContext {
-  evaluations: Evaluations;
-  warmupSteps?: number;
-  /** The step before the current attempt's first. */
-  startStep?: number;
-  /** How much data a step holds, when that is logged. */
-  workAt?: (step: number) => number;
-}
+const FEWEST_SAMPLES_OF_A_LEVEL = 4;
 
 /** A stretch of steady samples. */
 export interface Stretch {
@@ -53,106 +46,70 @@ export class PaceTracker {
 
   /** Of the points from `start` up to `end`, which are one attempt. */
   measure(times: StepTimes, start: number, end: number, context: PaceContext): Pace | undefined {
-    const { evaluations, workAt } = context;
-    const read = (from: number, to: number) => readSamples(times, start, from, Math.min(to, end));
-    const separate = (from: number, to: number) => separatePauses(read(from, to), times.origin, evaluations);
-    // While the batch grows a step takes longer by design, so it is the time per sample that has to settle.
-    const perWork = (samples: Sample[]): number[] =>
-      logsOf(samples).map((log, at) => log - Math.log(workAt?.(samples[at]!.step) ?? 1));
-
-    const head = read(start, start + HEAD_SAMPLES);
+    const attempt = new Attempt(times, start, end, context);
+    const { head } = attempt;
     if (head.length === 0) return undefined;
-    const steadyStart =
-      context.warmupSteps === undefined
-        ? foundSteadyStart(head, times, evaluations, perWork)
-        : givenSteadyStart(head, times, start, context);
-    const recent = separate(Math.max(steadyStart, end - RECENT_SAMPLES), end);
-    const lastFew = read(Math.max(start, end - PROVISIONAL_SAMPLES), end);
-    const stepsPerSample = Math.round(
-      median((recent.clean.length > 0 ? recent.clean : head).slice(-15).map(({ steps }) => steps)),
+    const steadyStart = attempt.steadyStart();
+    const { clean, includesValidation } = attempt.separate(
+      attempt.read(Math.max(steadyStart, end - RECENT_SAMPLES), end),
     );
-    const isSteady =
-      recent.clean.length > 0 &&
-      (context.warmupSteps !== undefined || hasSettled(perWork(recent.clean), steadyStart - start, stepsPerSample));
-    const current =
-      recent.clean.length > 0
-        ? currentLevel(recent.clean, stepsPerSample, workAt)
-        : lastFew.length > 0
-          ? lastFew
-          : head.slice(-1);
-
-    const stretches = this.blocks.summaries(times.points, steadyStart, end, (firstIndex, endIndex): Stretch => {
-      const samples = read(firstIndex, endIndex);
-      const { clean, pauses } = separatePauses(samples, times.origin, evaluations);
-      const afterStep = samples.length > 0 ? samples[0]!.step - samples[0]!.steps : Number.NaN;
-      const medianSec = median(clean.map(({ sec }) => sec));
-      return {
-        firstIndex,
-        endIndex,
-        afterStep,
-        steps: stepsIn(samples),
-        totalSec: secondsIn(samples),
-        pauses,
-        medianSec,
-      };
-    });
+    const stepsPerSample = usualSteps(attempt);
+    const hasWarmedUp =
+      context.warmupSteps !== undefined || hasSettled(attempt.logsPerWork(clean), steadyStart - start, stepsPerSample);
+    const isSteady = clean.length > 0 && hasWarmedUp;
+    const current = clean.length > 0 ? currentLevel(clean, stepsPerSample, context) : lastFew(attempt);
+    const stretches = this.blocks.summaries(times.points, steadyStart, end, (from, to) => stretchOf(attempt, from, to));
     const meanSec = secondsIn(current) / stepsIn(current);
-    const stats = summarize(Float64Array.from(current, ({ sec }) => sec)).stats!;
+    const stats = summarize(new Float64Array(current.map(({ sec }) => sec))).stats!;
     const warmup = head.filter(({ index }) => index < steadyStart);
     return {
       isSteady,
       steadyFromStep: isSteady ? stretches[0]!.afterStep + 1 : undefined,
-      steadySteps: isSteady ? stretches.reduce((total, { steps }) => total + steps, 0) : 0,
-      stepTimeSec: { ...stats, mean: Math.min(stats.max, Math.max(stats.min, meanSec)) },
+      steadySteps: isSteady ? sum(stretches.map(({ steps }) => steps)) : 0,
+      stepTimeSec: { ...stats, mean: clamp(meanSec, stats.min, stats.max) },
       stepsPerSample,
-      includesValidation: recent.includesValidation,
+      includesValidation,
       origin: times.origin,
       standardErrorSec: Math.max(stats.std, meanSec * noiseOf(logsOf(current))) / Math.sqrt(current.length),
       current,
       stretches,
       warmupExcessSec: Math.max(0, secondsIn(warmup) - stepsIn(warmup) * (stretches[0]?.medianSec || meanSec)),
-      samplesIn: ({ firstIndex, endIndex }) => separate(firstIndex, endIndex).clean,
+      samplesIn: ({ firstIndex, endIndex }) => attempt.separate(attempt.read(firstIndex, endIndex)).clean,
     };
   }
 }
 
-type Indexed = Sample & { index: number };
-
-function foundSteadyStart(
-  head: Indexed[],
-  times: StepTimes,
-  evaluations: Evaluations,
-  perWork: (samples: Sample[]) => number[],
-): number {
-  // Slow first steps look like pauses too, so only later ones are set aside.
-  const { clean } = separatePauses(head, times.origin, evaluations);
-  const firstClean = clean[0]?.index ?? Infinity;
-  const candidates = [...head.filter(({ index }) => index < firstClean), ...clean];
-  const count = warmupLength(perWork(candidates));
-  return count === 0 ? head[0]!.index : candidates[count - 1]!.index + 1;
+/** The first sample of a log that starts at its very first step covers one step, whatever the interval. */
+function usualSteps(attempt: Attempt): number {
+  const latest = attempt.read(Math.max(attempt.start + 1, attempt.end - INTERVAL_SAMPLES), attempt.end);
+  return Math.round(median((latest.length > 0 ? latest : attempt.head).map(({ steps }) => steps)));
 }
 
-function givenSteadyStart(
-  head: Indexed[],
-  { points }: StepTimes,
-  start: number,
-  { warmupSteps = 0, startStep }: PaceContext,
-): number {
-  if (Number.isNaN(points.stepAt(start))) return Math.min(points.length, start + warmupSteps);
-  const lastWarmupStep = (startStep ?? head[0]!.step - head[0]!.steps) + warmupSteps;
-  const index = points.indexOfStep(lastWarmupStep + 1, start);
-  const beginsAfter = index === start ? head[0]!.step - head[0]!.steps : points.stepAt(index - 1);
-  return beginsAfter < lastWarmupStep ? Math.min(points.length, index + 1) : index;
+function lastFew(attempt: Attempt): Sample[] {
+  const samples = attempt.read(attempt.end - PROVISIONAL_SAMPLES, attempt.end);
+  return samples.length > 0 ? samples : attempt.head.slice(-1);
 }
 
-function currentLevel<Kept extends Sample>(
-  clean: Kept[],
-  stepsPerSample: number,
-  workAt: PaceContext['workAt'],
-): Kept[] {
+function stretchOf(attempt: Attempt, firstIndex: number, endIndex: number): Stretch {
+  const samples = attempt.read(firstIndex, endIndex);
+  const { clean, pauses } = attempt.separate(samples);
+  return {
+    firstIndex,
+    endIndex,
+    afterStep: samples[0] ? samples[0].step - samples[0].steps : Number.NaN,
+    steps: stepsIn(samples),
+    totalSec: secondsIn(samples),
+    pauses,
+    medianSec: median(clean.map(({ sec }) => sec)),
+  };
+}
+
+/** The samples since the batch size or the pace last changed. */
+function currentLevel(clean: Sample[], stepsPerSample: number, { workAt }: PaceContext): Sample[] {
   const work = workAt?.(clean.at(-1)!.step);
-  const sameWork = workAt ? clean.slice(clean.findLastIndex(({ step }) => workAt(step) !== work) + 1) : clean;
-  return sameWork.slice(
-    latestLevelStart(logsOf(sameWork), Math.max(4, Math.ceil(FEWEST_STEPS_OF_A_LEVEL / stepsPerSample))),
-  );
+  // The batch may have grown in the middle of a sample, so it is the step before each that counts.
+  const lastOther = workAt ? clean.findLastIndex(({ step, steps }) => workAt(step - steps) !== work) : -1;
+  const sameWork = clean.slice(Math.min(lastOther + 1, clean.length - 1));
+  const fewest = Math.max(FEWEST_SAMPLES_OF_A_LEVEL, Math.ceil(FEWEST_STEPS_OF_A_LEVEL / stepsPerSample));
+  return sameWork.slice(latestLevelStart(logsOf(sameWork), fewest));
 }

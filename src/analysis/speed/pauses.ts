@@ -1,15 +1,10 @@
 // Tells steps from the pauses between them, such as validation and checkpoints.
 import type { StepTimeOrigin } from '../../model/verdict.ts';
-import { median, noiseOf, quantile } from '../numbers/robust.ts';
+import { median } from '../numbers/robust.ts';
 import type { Evaluation, Evaluations } from './evaluations.ts';
-import { logsOf, type Sample, stepsIn } from './samples.ts';
+import { type Sample, stepsIn } from './samples.ts';
+import { usualPaces } from './usual-pace.ts';
 
-const OUTLIER_SIGMAS = 5;
-const LEAST_OUTLIER_EXCESS = 0.04;
-const LEVEL_SAMPLES = 16;
-/** This many slow samples in a row are a new pace, unless the old one is back within an episode's length. */
-const NEW_LEVEL_SAMPLES = 4;
-const LONGEST_EPISODE_STEPS = 20;
 /** Something that happens more often than this, such as a loader that runs dry, is part of the job's pace. */
 const FEWEST_STEPS_PER_PAUSE = 15;
 /** A measured step this many times its usual length was interrupted, as by a suspend. */
@@ -21,105 +16,92 @@ export interface Pause {
   isValidation: boolean;
 }
 
-export interface Separated<Kept extends Sample> {
-  clean: Kept[];
+export interface Separated {
+  clean: Sample[];
   pauses: Pause[];
   includesValidation: boolean;
 }
 
-export function separatePauses<Kept extends Sample>(
-  samples: Kept[],
-  origin: StepTimeOrigin,
-  evaluations: Evaluations,
-): Separated<Kept> {
+/** A sample, with what is known of the time it lost. */
+interface Suspect {
+  sample: Sample;
+  evaluation?: Evaluation;
+  /** Whether that evaluation's time has been taken out of `sample`. */
+  isTrimmed: boolean;
+  usualSec: number;
+  lostSteps: number;
+  isOutlier: boolean;
+  isInEpisode: boolean;
+}
+
+export function separatePauses(samples: Sample[], origin: StepTimeOrigin, evaluations: Evaluations): Separated {
   // A step's span, and a logger's total of step times, leave pauses out by themselves.
   const near = origin === 'spans' || origin === 'totals' ? new Map<number, Evaluation>() : evaluations.near(samples);
   const pauses: Pause[] = [];
-  const unclear = new Set<number>();
   const trimmed = samples.map((sample, at) => {
-    const { isInside, trainingSec } = (origin === 'wall' && near.get(at)) || {};
-    if (isInside && trainingSec === undefined) unclear.add(at);
+    const trainingSec = origin === 'wall' ? near.get(at)?.trainingSec : undefined;
     if (trainingSec === undefined) return sample;
     pauses.push({ step: sample.step - sample.steps, sec: sample.sec * sample.steps - trainingSec, isValidation: true });
     return { ...sample, sec: trainingSec / sample.steps };
   });
-
-  const levels = usualLevels(trimmed);
-  const lostSteps = (at: number): number => (trimmed[at]!.sec / levels[at]!.sec - 1) * trimmed[at]!.steps;
-  const outliers = [...trimmed.keys()].filter((at) => levels[at]!.isOutlier && lostSteps(at) >= 1);
-  const measuresSteps = origin !== 'wall' && median(samples.map(({ steps }) => steps)) === 1;
-  const unexplained = outliers.filter((at) => !near.has(at));
-  const episodes = [...trimmed.keys()].filter((at) => levels[at]!.isInEpisode);
-  const paused = new Set([
-    ...(episodes.length < samples.length / 4 ? episodes : []),
-    ...outliers.filter((at) => near.has(at)),
-    ...(unclear.size < (2 * samples.length) / 3 ? unclear : []),
-    ...(measuresSteps
-      ? unexplained.filter(
-          (at, nth) =>
-            lostSteps(at) >= INTERRUPTION_STEPS || (origin === 'logged' && isPeriodic(trimmed, unexplained, nth)),
-        )
-      : rareEnough(unexplained, lostSteps, stepsIn(samples))),
-  ]);
-
-  for (const at of paused) {
-    // What is left of an interval after its validation was taken out is something else, such as a checkpoint.
-    const isValidation = near.has(at) && trimmed[at] === samples[at];
-    pauses.push({ step: trimmed[at]!.step, sec: Math.max(0, lostSteps(at) * levels[at]!.sec), isValidation });
-  }
-  const clean = trimmed.filter((_, at) => !paused.has(at));
-  const mixed = trimmed.filter((sample, at) => !paused.has(at) && near.has(at) && sample === samples[at]);
-  const includesValidation = origin === 'wall' && mixed.length > 0.9 * clean.length && near.size === samples.length;
-  return { clean, pauses: pauses.sort((a, b) => a.step - b.step), includesValidation };
-}
-
-interface Usual {
-  sec: number;
-  isOutlier: boolean;
-  /** One of several slow samples in a row, after which the pace came back, as when a profiler was on. */
-  isInEpisode: boolean;
-}
-
-/** The pace that each sample should have had, and whether it stands out from that. */
-function usualLevels(samples: readonly Sample[]): Usual[] {
-  const logs = logsOf(samples);
-  // Pauses only ever add, so the fast side of the spread shows the noise even when every other sample holds one.
-  const fastSideSigma = (quantile(logs, 0.35) - quantile(logs, 0.1)) / 0.896;
-  const sigma = Math.min(noiseOf(logs), samples.length >= LEVEL_SAMPLES ? 1.5 * fastSideSigma : Infinity);
-  const threshold = Math.max(OUTLIER_SIGMAS * sigma, LEAST_OUTLIER_EXCESS);
-  const first = logs.slice(0, LEVEL_SAMPLES);
-  let level = Math.min(quantile(first, 0.3) + 0.5 * sigma, median(first));
-  let usual: number[] = [];
-  let run = { end: 0, isEpisode: false };
-  return logs.map((log, at) => {
-    if (at >= run.end && log > level + threshold) {
-      let end = at;
-      while (end < Math.min(logs.length, at + LONGEST_EPISODE_STEPS) && logs[end]! > level + threshold) end++;
-      const lasts = end === logs.length || stepsIn(samples.slice(at, end)) >= LONGEST_EPISODE_STEPS;
-      const isNewLevel = end - at >= NEW_LEVEL_SAMPLES && lasts;
-      run = { end: isNewLevel ? at + 1 : end, isEpisode: !isNewLevel && end - at >= NEW_LEVEL_SAMPLES - 1 && !lasts };
-      if (isNewLevel) [level, usual] = [quantile(logs.slice(at, at + NEW_LEVEL_SAMPLES), 0.4), []];
-    }
-    const isOutlier = log > level + threshold;
-    const result = { sec: Math.exp(level), isOutlier, isInEpisode: at < run.end && run.isEpisode };
-    if (!isOutlier && usual.push(log) % (LEVEL_SAMPLES / 2) === 0) level = median(usual.slice(-LEVEL_SAMPLES));
-    return result;
+  const suspects = usualPaces(trimmed).map(({ sec: usualSec, isOutlier, isInEpisode }, at): Suspect => {
+    const sample = trimmed[at]!;
+    const lostSteps = (sample.sec / usualSec - 1) * sample.steps;
+    const isTrimmed = sample !== samples[at];
+    return { sample, evaluation: near.get(at), isTrimmed, usualSec, lostSteps, isOutlier, isInEpisode };
   });
+
+  const paused = pausedAmong(suspects, origin);
+  for (const suspect of paused) {
+    const sec = Math.max(0, suspect.lostSteps * suspect.usualSec);
+    pauses.push({ step: suspect.sample.step, sec, isValidation: mayHoldEvaluation(suspect) });
+  }
+  const clean = suspects.filter((suspect) => !paused.has(suspect));
+  const isMixed = near.size === samples.length && clean.filter(mayHoldEvaluation).length > 0.9 * clean.length;
+  return {
+    clean: clean.map(({ sample }) => sample),
+    pauses: pauses.sort((a, b) => a.step - b.step),
+    includesValidation: origin === 'wall' && isMixed,
+  };
+}
+
+/** What is left of an interval after its validation was taken out is something else, such as a checkpoint. */
+const mayHoldEvaluation = ({ evaluation, isTrimmed }: Suspect): boolean => evaluation !== undefined && !isTrimmed;
+
+function pausedAmong(suspects: Suspect[], origin: StepTimeOrigin): Set<Suspect> {
+  const unlessCommon = (some: Suspect[], share: number): Suspect[] =>
+    some.length < share * suspects.length ? some : [];
+  const episodes = suspects.filter(({ isInEpisode }) => isInEpisode);
+  const evaluating = suspects.filter(
+    (each) => origin === 'wall' && mayHoldEvaluation(each) && each.evaluation!.isInside,
+  );
+  const outliers = suspects.filter(({ isOutlier, lostSteps }) => isOutlier && lostSteps >= 1);
+  const unexplained = outliers.filter(({ evaluation }) => !evaluation);
+  const samples = suspects.map(({ sample }) => sample);
+  const measuresSteps = origin !== 'wall' && median(samples.map(({ steps }) => steps)) === 1;
+  const isPause = ({ lostSteps }: Suspect, nth: number): boolean =>
+    lostSteps >= INTERRUPTION_STEPS || (origin === 'logged' && isPeriodic(unexplained, nth));
+  return new Set([
+    ...unlessCommon(episodes, 1 / 4),
+    ...unlessCommon(evaluating, 2 / 3),
+    ...outliers.filter(({ evaluation }) => evaluation),
+    ...(measuresSteps ? unexplained.filter(isPause) : rareEnough(unexplained, stepsIn(samples))),
+  ]);
 }
 
 /** Raises the bar until what clears it is rare enough to be pauses. */
-function rareEnough(outliers: number[], lostSteps: (at: number) => number, steps: number): number[] {
+function rareEnough(outliers: Suspect[], steps: number): Suspect[] {
   let kept = outliers;
   for (let bar = 3; kept.length > Math.max(1, steps / FEWEST_STEPS_PER_PAUSE); bar *= 3)
-    kept = kept.filter((at) => lostSteps(at) >= bar);
+    kept = kept.filter(({ lostSteps }) => lostSteps >= bar);
   return kept;
 }
 
 /** A job saves at round numbers, and a logged step time shows that in the step itself or in the next. */
-function isPeriodic(samples: readonly Sample[], outliers: number[], nth: number): boolean {
-  const { step } = samples[outliers[nth]!]!;
+function isPeriodic(outliers: Suspect[], nth: number): boolean {
+  const { step } = outliers[nth]!.sample;
   return [outliers[nth - 1], outliers[nth + 1]].some((other) => {
-    const period = other === undefined ? 0 : Math.abs(samples[other]!.step - step);
+    const period = other ? Math.abs(other.sample.step - step) : 0;
     return period >= FEWEST_STEPS_PER_PAUSE && (step + 1) % period <= 2;
   });
 }

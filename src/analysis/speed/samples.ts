@@ -2,6 +2,8 @@ import type { StepTimes } from './step-times.ts';
 
 /** One measurement of speed. */
 export interface Sample {
+  /** Of its point among the step times. */
+  index: number;
   /** The last step it covers. */
   step: number;
   steps: number;
@@ -17,8 +19,8 @@ export function readSamples(
   attemptStart: number,
   from: number,
   to: number,
-): (Sample & { index: number })[] {
-  const samples: (Sample & { index: number })[] = [];
+): Sample[] {
+  const samples: Sample[] = [];
   const stepAt = (index: number): number => (Number.isNaN(points.stepAt(index)) ? index + 1 : points.stepAt(index));
   for (let index = from; index < to; index++) {
     const sec = points.valueAt(index) * unitSec;

@@ -1,9 +1,10 @@
 import type { JobOptions } from '../../model/job-options.ts';
 import type { JobFacts, JobOutline } from '../job-facts.ts';
 import { intervalOf } from '../metrics/metric.ts';
+import type { PaceContext } from './attempt.ts';
 import { secPerStepAhead } from './eta.ts';
 import { Evaluations } from './evaluations.ts';
-import { type Pace, type PaceContext, PaceTracker } from './pace.ts';
+import { type Pace, PaceTracker } from './pace.ts';
 import { paceChange } from './slowdown.ts';
 import type { StepTimes } from './step-times.ts';
 import { varyingBatch } from './work.ts';

@@ -12,6 +12,8 @@ const STEPS_TO_STOP_DOUBTING = 100;
 const PLATEAU_STRETCHES = 3;
 /** Compilation can come a few steps in, after some fast ones. */
 const EARLY_SAMPLES = 4;
+/** After about this many samples at the settled pace the warmup is over, and slow ones are a slowdown. */
+const SETTLED_VOTES = 12;
 
 /** How many of the first samples are warmup. `logs` are the logarithms of their step times. */
 export function warmupLength(logs: readonly number[]): number {
@@ -21,7 +23,7 @@ export function warmupLength(logs: readonly number[]): number {
   const level = settledLevel(logs, unit);
   // Each sample votes by how far above the settled pace it is. The cap keeps one later pause from outvoting the rest.
   const votes = logs.map((log, at) => clamp((log - level) / unit, -1, at < EARLY_SAMPLES ? 12 : 3) - 1);
-  const { count, total } = bestPrefix(votes);
+  const { count, total } = bestPrefix(votes, SETTLED_VOTES);
   return total >= 2 ? count : 0;
 }
 

@@ -1,0 +1,70 @@
+// The step times of one launch of a job, and where among them its warmup ends.
+import type { Evaluations } from './evaluations.ts';
+import { type Separated, separatePauses } from './pauses.ts';
+import { readSamples, type Sample } from './samples.ts';
+import type { StepTimes } from './step-times.ts';
+import { HEAD_SAMPLES, warmupLength } from './warmup.ts';
+
+export interface PaceContext {
+  evaluations: Evaluations;
+  warmupSteps?: number;
+  /** The step before the current attempt's first. */
+  startStep?: number;
+  /** How much data a step holds, when that is logged. */
+  workAt?: (step: number) => number;
+}
+
+/** `start` and `end`, like every index here, count the points of `times`. */
+export class Attempt {
+  /** The first samples, which hold the warmup. */
+  readonly head: Sample[];
+
+  constructor(
+    readonly times: StepTimes,
+    readonly start: number,
+    readonly end: number,
+    readonly context: PaceContext,
+  ) {
+    this.head = this.read(start, start + HEAD_SAMPLES);
+  }
+
+  read(from: number, to: number): Sample[] {
+    return readSamples(this.times, this.start, Math.max(from, this.start), Math.min(to, this.end));
+  }
+
+  separate(samples: Sample[]): Separated {
+    return separatePauses(samples, this.times.origin, this.context.evaluations);
+  }
+
+  /** While the batch grows a step takes longer by design, so it is the time per sample that has to settle. */
+  logsPerWork(samples: readonly Sample[]): number[] {
+    return samples.map(({ step, sec }) => Math.log(sec / (this.context.workAt?.(step) ?? 1)));
+  }
+
+  /** The index of the first point after the warmup. `head` must not be empty. */
+  steadyStart(): number {
+    const { warmupSteps } = this.context;
+    return warmupSteps === undefined ? this.foundSteadyStart() : this.indexAfterSteps(warmupSteps);
+  }
+
+  private foundSteadyStart(): number {
+    // Slow first steps look like pauses too, so only later ones are set aside.
+    const { clean } = this.separate(this.head);
+    const firstClean = clean[0]?.index ?? Infinity;
+    const candidates = [...this.head.filter(({ index }) => index < firstClean), ...clean];
+    const count = warmupLength(this.logsPerWork(candidates));
+    return count === 0 ? this.head[0]!.index : candidates[count - 1]!.index + 1;
+  }
+
+  /** A sample that holds any of those steps is left out whole. */
+  private indexAfterSteps(steps: number): number {
+    const { start } = this;
+    const { points } = this.times;
+    if (Number.isNaN(points.stepAt(start))) return Math.min(points.length, start + steps);
+    const stepBeforeHead = this.head[0]!.step - this.head[0]!.steps;
+    const lastStep = (this.context.startStep ?? stepBeforeHead) + steps;
+    const index = points.indexOfStep(lastStep + 1, start);
+    const beginsAfter = index === start ? stepBeforeHead : points.stepAt(index - 1);
+    return beginsAfter < lastStep ? Math.min(points.length, index + 1) : index;
+  }
+}
