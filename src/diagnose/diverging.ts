@@ -1,14 +1,30 @@
-import type { Level } from '../analysis/health/loss-history.ts';
-import { largest, median, smallest } from '../analysis/numbers/robust.ts';
+import type { LossHistory } from '../analysis/health/loss-history.ts';
+import { clamp, largest, median, smallest } from '../analysis/numbers/robust.ts';
 import { formatCount, formatNumber } from '../model/quantities.ts';
-import { judgeableLoss } from './loss-shape.ts';
+import { isRunningMean, judgeableLoss, SMOOTH_NOISE } from './loss-shape.ts';
 import type { Rule } from './rule.ts';
 
-const LEAST_RATIO = 1.3;
-const LEAST_SIGMAS = 6;
+const LEAST_RATIO = 1.5;
+const LEAST_WOBBLES = 6;
 const LEAST_SHARE_OF_FIRST = 0.1;
 const LEVELS_TO_BE_SURE = 2;
+/** An epoch's start or a schedule's new cycle can lift a loss by up to this much, for a while. */
+const MILD_RATIO = 2.5;
+const LEVELS_IF_MILD = 8;
 const EXPLODED_RATIO = 10;
+/** Not even a value function's error grows by this much. */
+const BEYOND_DOUBT_RATIO = 300;
+
+/** A stretch at the end of the loss that is above its best level. */
+interface Rise {
+  best: number;
+  now: number;
+  /** The levels up to the last that was near the best, and those after it. */
+  before: number[];
+  since: number[];
+  /** The noise of a level's logarithm. */
+  wobble: number;
+}
 
 export const diverging: Rule = {
   code: 'diverging',
@@ -16,55 +32,68 @@ export const diverging: Rule = {
     const loss = judgeableLoss(facts);
     if (typeof loss === 'string') return loss;
     const { label, history } = loss;
-    const { levels, noise, levelPoints, first } = history;
-    const values = levels.map(({ value }) => value);
-    const best = smallest(values);
-    const now = smallest(values.slice(-LEVELS_TO_BE_SURE));
-    const wobble = (1.25 * noise) / Math.sqrt(levelPoints);
-    const isHigh =
-      now >= best * Math.max(LEAST_RATIO, Math.exp(LEAST_SIGMAS * wobble)) &&
-      now - best >= LEAST_SHARE_OF_FIRST * first;
-    if (!isHigh || facts.loss!.nonFinite.ongoing) return [];
+    const rise = facts.loss!.nonFinite.ongoing ? undefined : riseOf(history);
+    if (!rise || isRecovering(rise) || hasBeenThereBefore(rise)) return [];
+    const { best, now, since } = rise;
+    if (isRunningMean(facts) && now < MILD_RATIO * best) return [];
+    const isBeyondDoubt = now >= BEYOND_DOUBT_RATIO * Math.max(best, history.first);
+    if (!isBeyondDoubt && !wasMeantToFall(rise, history))
+      return 'the loss is noisy and never fell, so it may rise by design';
 
-    const leftAt = values.findLastIndex(
-      (value) => value <= best * Math.exp(Math.min(Math.log(now / best) / 4, Math.max(0.02, 3 * wobble))),
-    );
-    const since = values.slice(leftAt + 1);
-    if (isRecovering(since, best, wobble) || hasBeenThereBefore(values, leftAt, since.length, now)) return [];
-
-    const step = onsetStep(levels, leftAt, history.jumps);
-    const hasExploded = now >= EXPLODED_RATIO * best && now >= 2 * first;
-    const evidence = `${label} has risen from ${formatNumber(best)} to ${formatNumber(values.at(-1)!)} since step ${formatCount(step)}`;
+    const step = onsetStep(rise, history);
+    const hasExploded = now >= EXPLODED_RATIO * Math.max(best, history.first / 3);
+    const evidence = `${label} has risen from ${formatNumber(best)} to ${formatNumber(since.at(-1)!)} since step ${formatCount(step)}`;
     const action = 'Lower the learning rate, and restart from before the rise.';
-    return [{ severity: hasExploded ? 'critical' : 'warning', step, evidence, action, metric: label }];
+    const isCritical = isBeyondDoubt || (hasExploded && history.noise < 4 * SMOOTH_NOISE);
+    return [{ severity: isCritical ? 'critical' : 'warning', step, evidence, action, metric: label }];
   },
 };
 
+function riseOf({ levels, noise, levelPoints, first }: LossHistory): Rise | undefined {
+  const values = levels.map(({ value }) => value);
+  const [best, now] = [smallest(values), smallest(values.slice(-LEVELS_TO_BE_SURE))];
+  // A median's standard error is a quarter more than a mean's.
+  const wobble = (1.25 * noise) / Math.sqrt(levelPoints);
+  const height = Math.log(now / best);
+  const isHigh = height >= Math.max(Math.log(LEAST_RATIO), LEAST_WOBBLES * wobble);
+  if (!(isHigh && now - best >= LEAST_SHARE_OF_FIRST * first)) return undefined;
+  const nearBest = best * Math.exp(clamp(3 * wobble, height / 6, height / 4));
+  const start = values.findLastIndex((value) => value <= nearBest) + 1;
+  return { best, now, before: values.slice(0, start), since: values.slice(start), wobble };
+}
+
+/** A GAN's or a value function's loss under a plain name is noisy, and wanders or climbs from its first step. */
+function wasMeantToFall({ before, now }: Rise, { noise, first }: LossHistory): boolean {
+  if (noise < SMOOTH_NOISE && now > 2 * first) return true;
+  const settled = median(before.slice(before.length >> 1));
+  return before.length >= 4 && first >= settled * Math.exp(Math.max(clamp(8 * noise, 0.2, 0.6), 2 * noise));
+}
+
 /** On its way down from a spike or from an epoch's start, or too soon after one to tell. */
-function isRecovering(since: number[], best: number, wobble: number): boolean {
+function isRecovering({ since, best, wobble }: Rise): boolean {
   const half = since.length >> 1;
-  const [earlier, later] = [median(since.slice(0, half)), median(since.slice(-half))];
-  const isClimbing = later > earlier * Math.exp(Math.max(0.02, 2 * wobble));
-  if (isClimbing) return since.at(-1)! < Math.sqrt(best * largest(since));
-  return (
-    since.length < 3 * LEVELS_TO_BE_SURE ||
-    since.at(-1)! - best < 0.85 * (largest(since) - best) * Math.exp(-3 * wobble)
-  );
+  const [latest, highest] = [since.at(-1)!, largest(since)];
+  const isClimbing = median(since.slice(-half)) > median(since.slice(0, half)) * Math.exp(Math.max(0.02, 2 * wobble));
+  const isMild = latest < MILD_RATIO * best;
+  if (isMild && since.length < LEVELS_IF_MILD) return true;
+  if (isClimbing) return latest < Math.sqrt(best * highest);
+  return latest - best < (isMild ? 0.85 : 0.5) * (highest - best) * Math.exp(-3 * wobble);
 }
 
 /** A sawtooth or a cyclic schedule rises from a low to this height, and comes down, again and again. */
-function hasBeenThereBefore(values: number[], leftAt: number, length: number, now: number): boolean {
+function hasBeenThereBefore({ before, since, now }: Rise): boolean {
+  const likeRatio = (now / before.at(-1)!) ** 0.6;
   let lowest = Infinity;
   let levelsUp = 0;
-  for (const value of values.slice(0, leftAt)) {
+  for (const value of before) {
     lowest = Math.min(lowest, value);
-    if (value / lowest >= (now / values[leftAt]!) ** 0.7) levelsUp++;
+    if (value / lowest >= likeRatio) levelsUp++;
   }
-  return levelsUp >= Math.max(LEVELS_TO_BE_SURE, length / 4);
+  return levelsUp >= Math.max(LEVELS_TO_BE_SURE, since.length / 4);
 }
 
 /** A leap pins the step down. A slow rise is known only to the nearest level. */
-function onsetStep(levels: Level[], leftAt: number, jumps: { step: number }[]): number {
-  const [from, to] = [levels[leftAt]!.firstStep, levels[leftAt + 2]?.firstStep ?? Infinity];
-  return jumps.find(({ step }) => step >= from && step < to)?.step ?? levels[leftAt + 1]!.firstStep;
+function onsetStep({ before }: Rise, { levels, jumps }: LossHistory): number {
+  const [from, onset, to] = [-1, 0, 1].map((offset) => levels[before.length + offset]?.firstStep ?? Infinity);
+  return jumps.find(({ step }) => step >= from! && step < to!)?.step ?? onset!;
 }

@@ -3,6 +3,12 @@ import type { JobFacts } from '../analysis/job-facts.ts';
 
 const FEWEST_POINTS = 12;
 
+/** Below this noise of its logarithm, a loss is no GAN's and no value function's, whatever it is called. */
+export const SMOOTH_NOISE = 0.06;
+
+/** Keras logs the mean since the epoch began, which starts each epoch as a single batch's loss. */
+export const isRunningMean = ({ loss }: JobFacts): boolean => loss?.metric.series.tag === 'batch_loss';
+
 /** The loss whose shape can be judged, or why there is none. */
 export function judgeableLoss({ loss, hasMovingTarget }: JobFacts): { label: string; history: LossHistory } | string {
   if (!loss) return 'no training loss is logged';

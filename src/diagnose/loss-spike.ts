@@ -2,18 +2,28 @@ import type { LossHistory } from '../analysis/health/loss-history.ts';
 import type { Jump } from '../analysis/health/loss-jumps.ts';
 import type { JobFacts } from '../analysis/job-facts.ts';
 import { trainingMetric, valueAtStep } from '../analysis/metrics/metric.ts';
+import { clamp } from '../analysis/numbers/robust.ts';
 import { formatCount, formatNumber } from '../model/quantities.ts';
-import { judgeableLoss } from './loss-shape.ts';
+import { isRunningMean, judgeableLoss, SMOOTH_NOISE } from './loss-shape.ts';
 import type { Rule } from './rule.ts';
 
 const LEAST_RATIO = 1.5;
-const LEAST_SIGMAS = 8;
+const WARNING_RATIO = 2;
+const LEAST_SIGMAS = 5;
+/** Up to this ratio a jump could be an epoch's start or a hard batch, so it has to stand out further. */
+const MILD_RATIO = 3;
+/** How many times the loss's habitual rise a spike is. */
+const LEAST_HABITS = 7;
+const LEAST_HABITS_IF_MILD = 10;
 /** A loss that has fallen to nearly nothing leaps by large ratios on any hard batch. */
 const LEAST_SHARE_OF_FIRST = 0.1;
-/** With this many jumps of a like size nearby, they are the loss's habit. */
-const HABIT_JUMPS = 4;
-const HABIT_REACH_POINTS = 1000;
+/** Hard batches give a very noisy loss, and a noisy one that has yet to fall, jumps of up to this ratio. */
+const WILD_RATIO = 10;
+const WILD_NOISE = 0.4;
+const POINTS_TO_KNOW_HABIT = 30;
+const FRESH_POINTS = 10;
 const OLD_POINTS = 2000;
+const MOST_SPIKES = 100;
 
 export const lossSpike: Rule = {
   code: 'loss_spike',
@@ -21,68 +31,63 @@ export const lossSpike: Rule = {
     const loss = judgeableLoss(facts);
     if (typeof loss === 'string') return loss;
     const { history, label } = loss;
-    const spikes = history.jumps
-      .filter((jump) => isLarge(jump, history))
-      .slice(-100)
-      .filter((jump) => !isHabit(jump, history) && !startsEpoch(jump, facts));
-    const recent = spikes.filter(({ index }) => index >= history.count - OLD_POINTS);
-    const [spike] = recent.length > 0 ? recent : spikes.slice(-1);
+    const candidates = history.jumps.filter((jump) => standsOut(jump, history)).slice(-MOST_SPIKES);
+    const spikes = candidates.filter((jump) => !isTooth(jump, facts) && !isOnTheBeat(jump, candidates));
+    const alarming = spikes.find(
+      ({ index, peak, baseline }) => index >= history.count - OLD_POINTS && peak >= WARNING_RATIO * baseline,
+    );
+    const spike = alarming ?? spikes.at(-1);
     if (!spike) return [];
+    const { step, baseline, peak } = spike;
     const others = spikes.length > 1 ? ` (${formatCount(spikes.length)} spikes in all)` : '';
-    const leap = `from ${formatNumber(spike.baseline)} to ${formatNumber(spike.peak)} at step ${formatCount(spike.step)}`;
+    const evidence = `${label} spiked from ${formatNumber(baseline)} to ${formatNumber(peak)} at step ${formatCount(step)}${others}`;
     const action = 'Look at the batch and the gradient norm there.';
-    return [
-      {
-        severity: recent.length > 0 ? 'warning' : 'info',
-        step: spike.step,
-        evidence: `${label} spiked ${leap}${others}`,
-        action,
-        metric: label,
-      },
-    ];
+    return [{ severity: alarming ? 'warning' : 'info', step, evidence, action, metric: label }];
   },
 };
 
-/** One that never comes back is for `diverging` to judge. At the very end, a leap this large cannot wait. */
-function isLarge({ index, baseline, peak, sigmas, recoveryPoints }: Jump, { first, count }: LossHistory): boolean {
-  const isFresh = count - index <= 10 && peak >= 2 * LEAST_RATIO * baseline;
+const isMild = ({ peak, baseline }: Jump): boolean => peak < MILD_RATIO * baseline;
+
+/** Large, and far beyond both the loss's usual noise and its occasional rises. */
+function standsOut(jump: Jump, history: LossHistory): boolean {
+  const { index, baseline, peak, habitualRatio, noise, recoveryPoints } = jump;
+  // One that does not come back is for `diverging` to judge, but a large and fresh one cannot wait.
+  const isFresh = !isMild(jump) && history.count - index <= FRESH_POINTS;
+  const habits = isMild(jump) ? LEAST_HABITS_IF_MILD : LEAST_HABITS;
   return (
     (recoveryPoints !== undefined || isFresh) &&
-    peak >= LEAST_RATIO * baseline &&
-    sigmas >= LEAST_SIGMAS &&
-    peak - baseline >= LEAST_SHARE_OF_FIRST * first
+    peak >= leastPeak(jump, history) &&
+    Math.log(peak / baseline) >= LEAST_SIGMAS * noise &&
+    peak / baseline - 1 >= habits * (habitualRatio - 1)
   );
 }
 
-const sizeOf = ({ peak, baseline }: Jump): number => Math.log(peak / baseline);
-
-/** Heavy-tailed noise has many jumps, and an epoch's sawtooth has them evenly spaced. */
-function isHabit(jump: Jump, { jumps }: LossHistory): boolean {
-  const kin = jumps.filter(
-    (other) => Math.abs(other.index - jump.index) <= HABIT_REACH_POINTS && sizeOf(other) >= 0.4 * sizeOf(jump),
-  );
-  if (kin.length > HABIT_JUMPS) return true;
-  const steps = [...new Set(jumps.filter((other) => sizeOf(other) >= 0.4 * sizeOf(jump)).map(({ step }) => step))];
-  const at = steps.indexOf(jump.step);
-  const isEven = (a?: number, b?: number, c?: number): boolean =>
-    a !== undefined && b !== undefined && c !== undefined && Math.abs(c - b - (b - a)) <= 0.03 * (b - a);
-  const threeInARow = [-2, -1, 0].some((from) => isEven(steps[at + from], steps[at + from + 1], steps[at + from + 2]));
-  // The first epoch begins at step 0, and a tooth takes a good part of its epoch to wear down.
-  const isSlow = (jump.recoveryPoints ?? 0) >= 8;
-  return threeInARow || (isSlow && at <= 1 && isEven(0, steps[0], steps[1]));
+function leastPeak({ index, baseline, noise }: Jump, { first, count }: LossHistory): number {
+  const hasFallen = index >= POINTS_TO_KNOW_HABIT && baseline <= 0.8 * first;
+  if (noise > WILD_NOISE || (noise > SMOOTH_NOISE && !hasFallen)) return Math.max(WILD_RATIO * baseline, first);
+  const ratio = count < POINTS_TO_KNOW_HABIT ? MILD_RATIO : LEAST_RATIO;
+  return Math.max(ratio * baseline, baseline + LEAST_SHARE_OF_FIRST * first);
 }
 
-function startsEpoch(
-  { step, peak, baseline, recoveryPoints = Infinity }: Jump,
-  { metrics, loggingInterval = 1 }: JobFacts,
-): boolean {
+/** A new epoch or a schedule's new cycle lifts the loss mildly, and takes a good part of its length to wear off. */
+function isTooth(jump: Jump, facts: JobFacts): boolean {
+  const wearsOffSlowly = jump.recoveryPoints! >= clamp(jump.index / 10, 3, 12);
+  return isMild(jump) && (wearsOffSlowly || isRunningMean(facts) || startsEpoch(jump.step, facts));
+}
+
+function startsEpoch(step: number, { metrics, loggingInterval = 1 }: JobFacts): boolean {
   const epochs = trainingMetric(metrics, 'epoch')?.series.points;
-  const isAtBorder =
-    epochs !== undefined &&
-    Math.floor(valueAtStep(epochs, step + loggingInterval)) >
-      Math.floor(valueAtStep(epochs, step - 2 * loggingInterval));
-  const isShortEpoch =
-    epochs !== undefined && valueAtStep(epochs, step) - valueAtStep(epochs, step - 10 * loggingInterval) >= 2;
-  // A first tooth has no kin yet, but it is mild and slow where a spike is sharp.
-  return peak < 3 * baseline && ((isAtBorder && !isShortEpoch) || recoveryPoints >= 12);
+  if (!epochs) return false;
+  const epochAt = (points: number): number => valueAtStep(epochs, step + points * loggingInterval);
+  // When epochs are only a few points long, every point is near the start of one.
+  return Math.floor(epochAt(1)) > Math.floor(epochAt(-2)) && epochAt(0) - epochAt(-10) < 2;
+}
+
+/** One of three evenly spaced jumps, as epochs give. */
+function isOnTheBeat(jump: Jump, jumps: Jump[]): boolean {
+  const at = jumps.indexOf(jump);
+  return [at - 2, at - 1, at].some((from) => {
+    const [a, b, c] = [jumps[from], jumps[from + 1], jumps[from + 2]];
+    return a && b && c && Math.abs(c.step - 2 * b.step + a.step) <= 0.03 * (b.step - a.step);
+  });
 }

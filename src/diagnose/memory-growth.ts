@@ -4,6 +4,10 @@ import type { Rule } from './rule.ts';
 
 const FEWEST_STEPS = 50;
 const LEAST_GROWTH = 0.05;
+/** A cache or a peak rises with each batch that is the longest so far. */
+const HIGH_WATER_MARK = /reserved|cached|max|peak/i;
+const LEAST_HIGH_WATER_GROWTH = 0.2;
+const LEAST_SIGMAS = 2;
 const LEAST_GROWTH_BYTES = 100e6;
 /** An allocator's cache grows too, but ever more slowly and in a few large steps. */
 const LEAST_LATE_SHARE = 0.6;
@@ -13,9 +17,9 @@ export const memoryGrowth: Rule = {
   code: 'memory_growth',
   judge({ memoryTrends, batchVaries, metrics }) {
     if (!metrics.some(({ role }) => role === 'memory')) return 'no memory use is logged';
-    if (batchVaries) return 'the batch size ramps up, and memory with it';
     const trends = memoryTrends.filter(({ firstStep, lastStep }) => lastStep - firstStep >= FEWEST_STEPS);
-    if (trends.length === 0) return `it takes ${FEWEST_STEPS} steps after the warmup`;
+    if (trends.length === 0)
+      return `it takes ${FEWEST_STEPS} steps after the ${batchVaries ? 'batch size last grew' : 'warmup'}`;
     const leak = trends.find(isLeak);
     if (!leak) return [];
     const { label, unitBytes, floors, firstStep, lastStep, onsetStep } = leak;
@@ -28,11 +32,14 @@ export const memoryGrowth: Rule = {
   },
 };
 
-function isLeak({ floors, unitBytes }: MemoryTrend): boolean {
+function isLeak({ label, floors, noise, unitBytes }: MemoryTrend): boolean {
   const growth = floors.at(-1)! - floors[0]!;
-  if (!(growth >= LEAST_GROWTH * floors[0]!) || growth * (unitBytes ?? Infinity) < LEAST_GROWTH_BYTES) return false;
+  const leastShare = HIGH_WATER_MARK.test(label) ? LEAST_HIGH_WATER_GROWTH : LEAST_GROWTH;
+  const isLarge =
+    growth > Math.max(leastShare * floors[0]!, LEAST_SIGMAS * noise) &&
+    growth * (unitBytes ?? Infinity) >= LEAST_GROWTH_BYTES;
   const rises = floors.slice(1).map((floor, at) => floor - floors[at]!);
-  const meanRise = growth / rises.length;
-  const isSteady = rises.every((rise) => rise >= LEAST_PART_SHARE * meanRise);
-  return growth > 0 && isSteady && rises.at(-1)! + rises.at(-2)! >= LEAST_LATE_SHARE * (rises[0]! + rises[1]!);
+  const isSteady = rises.every((rise) => rise >= (LEAST_PART_SHARE * growth) / rises.length);
+  const keepsUp = rises.at(-1)! + rises.at(-2)! >= LEAST_LATE_SHARE * (rises[0]! + rises[1]!);
+  return isLarge && isSteady && keepsUp;
 }

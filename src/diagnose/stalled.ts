@@ -1,28 +1,43 @@
+import { spansWholeJob } from '../analysis/health/patience.ts';
+import type { Liveness } from '../analysis/health/state.ts';
+import type { JobFacts } from '../analysis/job-facts.ts';
 import { formatClock, formatCount, formatDuration } from '../model/quantities.ts';
 import type { Rule } from './rule.ts';
 
+/** Nothing says how long a job's first validation or checkpoint should take. */
+const FIRST_SPAN_DOUBT_SEC = 2 * 3600;
+
 export const stalled: Rule = {
   code: 'stalled',
-  judge({ step, totalSteps, stepsLeft, openSpan }, { state, silentSec, gapSec, writer }) {
+  judge(facts, liveness) {
+    const { step, totalSteps, stepsLeft, openSpan } = facts;
+    const { state, silentSec, gapSec, writer } = liveness;
     if (state === 'idle' && stepsLeft === undefined)
       return 'the logs do not say whether the job had more to do; --total-steps would';
     if (state === 'idle' && gapSec === undefined) return 'the logs do not show how often data should come';
     if (state !== 'stalled') return [];
 
+    const inSpan = openSpan ? ` in ${openSpan.group.name}` : '';
     const of = totalSteps === undefined ? '' : ` of ${formatCount(totalSteps)}`;
-    const where = [openSpan && `in ${openSpan.group.name}`, step !== undefined && `at step ${formatCount(step)}${of}`]
-      .filter(Boolean)
-      .join(' ');
+    const atStep = step === undefined ? '' : ` at step ${formatCount(step)}${of}`;
     const usually = gapSec === undefined ? '' : `, where it came every ${formatDuration(gapSec)}`;
-    const process = writer && `; process ${writer.pid} is ${writer.isSuspended ? 'suspended' : 'still there'}`;
-    // A process can go on to other work after its training has ended.
-    const isSure = openSpan !== undefined || stepsLeft !== undefined || writer?.isSuspended;
-    const action = !writer
-      ? 'See whether the job is still alive.'
-      : writer.isSuspended
-        ? `Continue it: kill -CONT ${writer.pid}.`
-        : `See where it waits: py-spy dump -p ${writer.pid}.`;
-    const evidence = `no data for ${formatClock(silentSec)} ${where}${usually}${process ?? ''}`;
-    return [{ severity: isSure ? 'critical' : 'warning', step, evidence, action }];
+    const process = writer ? `; process ${writer.pid} is ${writer.isSuspended ? 'suspended' : 'still there'}` : '';
+    const evidence = `no data for ${formatClock(silentSec)}${inSpan}${atStep}${usually}${process}`;
+    return [{ severity: isSure(facts, liveness) ? 'critical' : 'warning', step, evidence, action: actionOn(writer) }];
   },
 };
+
+function isSure({ openSpan, stepsLeft, loggingInterval }: JobFacts, { writer, silentSec }: Liveness): boolean {
+  if (writer?.isSuspended) return true;
+  // A process can go on to other work after its training has ended, and one point does not show when the next is due.
+  if (!openSpan) return stepsLeft !== undefined && loggingInterval !== undefined;
+  const { group } = openSpan;
+  return group.durations.length > 0 || spansWholeJob(group) || silentSec >= FIRST_SPAN_DOUBT_SEC;
+}
+
+function actionOn(writer: Liveness['writer']): string {
+  if (!writer) return 'See whether the job is still alive.';
+  return writer.isSuspended
+    ? `Continue it: kill -CONT ${writer.pid}.`
+    : `See where it waits: py-spy dump -p ${writer.pid}.`;
+}

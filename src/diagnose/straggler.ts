@@ -1,5 +1,5 @@
 // Synchronous ranks all have the same step time. The straggler is the one that waits least, since all wait for it.
-import { median, spread } from '../analysis/numbers/robust.ts';
+import { median, spread, sum } from '../analysis/numbers/robust.ts';
 import type { RankProfile } from '../analysis/spans/rank-profiles.ts';
 import { COLLECTIVE } from '../analysis/spans/rank-spans.ts';
 import { formatDuration, formatPercent } from '../model/quantities.ts';
@@ -42,24 +42,19 @@ interface Odd {
   sec: number;
 }
 
+const timesIn = ({ stepSec, parts }: RankProfile, names: readonly string[]): number[] =>
+  stepSec.map((_, at) => sum(names.map((name) => parts.get(name)![at]!)));
+
 function stragglerIn(group: RankProfile[]): Found | undefined {
   const stepSec = median(group.map((profile) => median(profile.stepSec)));
   const { parts } = group[0]!;
-  const timeIn =
-    (names: string[]) =>
-    (profile: RankProfile): number[] =>
-      profile.stepSec.map((_, at) => names.reduce((total, name) => total + profile.parts.get(name)![at]!, 0));
+  const oddIn = (names: readonly string[], sign: 1 | -1): Odd | undefined =>
+    oddOneOut(group, (profile) => timesIn(profile, names), stepSec, sign);
   const waiting = WAITING_PARTS.filter((names) => names.every((name) => parts.has(name)));
   // Ranks that do not wait for each other, or whose timers leave the wait out, simply differ.
-  const odd =
-    oddOneOut(group, (profile) => profile.stepSec, stepSec, 1) ??
-    waiting.reduce<Odd | undefined>(
-      (found, names) => found ?? oddOneOut(group, timeIn(names), stepSec, -1),
-      undefined,
-    ) ??
-    (waiting.length === 0 && parts.has(SPAN.dataLoading)
-      ? oddOneOut(group, timeIn([SPAN.dataLoading]), stepSec, 1)
-      : undefined);
+  let odd = oddOneOut(group, (profile) => profile.stepSec, stepSec, 1);
+  for (const names of waiting) odd ??= oddIn(names, -1);
+  if (waiting.length === 0 && parts.has(SPAN.dataLoading)) odd ??= oddIn([SPAN.dataLoading], 1);
   if (!odd) return undefined;
 
   const { profile, sec } = odd;

@@ -38,7 +38,7 @@ export class LossTracker {
 
   update(points: Points): LossHistory {
     const { length } = points;
-    const levelPoints = clamp(Math.floor(length / 12), 2, WIDEST_LEVEL);
+    const levelPoints = clamp(Math.floor(length / 20), 2, WIDEST_LEVEL);
     const blocks = this.blocks.summaries(points, 0, length, (from, to): Block => {
       const levels = levelsIn(points, from, to, levelPoints);
       const lowest = levels.toSorted((a, b) => a.value - b.value)[0];

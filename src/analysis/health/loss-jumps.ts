@@ -1,58 +1,90 @@
-// Finds where a loss leaps above its own recent level and noise. Whether that matters is for a rule to say.
+// Finds where a loss leaps above its own recent level. Whether that matters is for a rule to say.
 import type { Points } from '../../store/points.ts';
-import { median, noiseOf } from '../numbers/robust.ts';
+import { clamp, median, noiseOf } from '../numbers/robust.ts';
 
-const BASELINE_POINTS = 24;
-const FEWEST_BASELINE_POINTS = 10;
-const NOISE_POINTS = 96;
+const BASELINE_POINTS = 9;
+const FEWEST_POINTS_BEFORE = 10;
+const HABIT_POINTS = 256;
 const RECOVERY_POINTS = 60;
-/** Low enough to catch a spike's lesser kin too, which show whether such jumps are this loss's habit. */
-const LEAST_SIGMAS = 4;
-const LEAST_RATIO = 1.15;
+const LEAST_LOG_RATIO = Math.log(1.4);
+/** A habit shows once in this many points, and up to three times, so that two spikes nearby do not hide a third. */
+const POINTS_PER_HABITUAL_RISE = 50;
+/** Lesser jumps are not kept, since a noisy loss has no end of them. */
+const LEAST_HABITS = 3;
+const NOISE_POINTS = 30;
 
 export interface Jump {
   index: number;
   step: number;
   baseline: number;
   peak: number;
-  /** The size of the jump in units of the loss's noise, on a logarithmic scale. */
-  sigmas: number;
+  /** The ratio by which the loss rises now and then around here, this jump aside. */
+  habitualRatio: number;
+  /** Of the loss's logarithm around here. */
+  noise: number;
   /** How many points it took to come half-way back. Missing if it has not. */
   recoveryPoints?: number;
 }
 
 export function jumpsIn(points: Points, from: number, to: number): Jump[] {
-  const first = Math.max(0, from - NOISE_POINTS);
+  const first = Math.max(0, from - HABIT_POINTS);
   const logs = Array.from(points.values(first, Math.min(points.length, to + RECOVERY_POINTS)), Math.log);
-  const usable = (start: number, end: number): number[] => logs.slice(Math.max(0, start), end).filter(Number.isFinite);
+  const rises = risesOf(logs);
   const jumps: Jump[] = [];
-  let [level, sigma] = [Number.NaN, 0];
-  for (let at = FEWEST_BASELINE_POINTS, refreshAt = at; at < to - first; at++) {
-    if (at >= refreshAt) {
-      // The lower of the two, since early on the loss falls too fast for a long median to keep up.
-      level = Math.min(median(usable(at - BASELINE_POINTS, at)), median(usable(at - BASELINE_POINTS / 3, at)) + sigma);
-      sigma = noiseOf(usable(at - NOISE_POINTS, at));
-      refreshAt = at + BASELINE_POINTS / 3;
+  for (let at = Math.max(FEWEST_POINTS_BEFORE, from - first - RECOVERY_POINTS); at < to - first; at++) {
+    if (!(rises[at]! > LEAST_LOG_RATIO / 4)) continue;
+    const level = median(logs.slice(at - BASELINE_POINTS, at).filter(Number.isFinite));
+    if (!(logs[at]! > level + LEAST_LOG_RATIO)) continue;
+    const { start, peak, end } = follow(logs, at, level);
+    const habitualRatio = Math.exp(habitualRise(rises, at, end));
+    if (first + at >= from && Math.exp(peak - level) - 1 >= LEAST_HABITS * (habitualRatio - 1)) {
+      jumps.push({
+        index: first + start,
+        step: points.stepAt(first + start),
+        baseline: Math.exp(level),
+        peak: Math.exp(peak),
+        habitualRatio,
+        noise: noiseOf(logs.slice(Math.max(0, at - NOISE_POINTS), at + NOISE_POINTS).filter(Number.isFinite)),
+        recoveryPoints: end && end - start,
+      });
     }
-    if (!(logs[at]! > level + Math.max(LEAST_SIGMAS * sigma, Math.log(LEAST_RATIO))) || logs[at] === Infinity) continue;
-    const { peak, recoveryPoints } = follow(logs, at, level);
-    if (first + at >= from) {
-      const sizes = { baseline: Math.exp(level), peak: Math.exp(peak), sigmas: (peak - level) / sigma };
-      jumps.push({ index: first + at, step: points.stepAt(first + at), ...sizes, recoveryPoints });
-    }
-    // On to where it is back at its level, or has settled at a new one.
-    const limit = at + RECOVERY_POINTS;
-    while (at < limit && logs[at + 1]! > level + Math.max(2 * sigma, Math.log(LEAST_RATIO) / 2)) at++;
+    at = end ?? at + BASELINE_POINTS;
   }
   return jumps;
 }
 
-function follow(logs: number[], start: number, level: number): { peak: number; recoveryPoints?: number } {
-  let peak = logs[start]!;
-  for (let at = start + 1; at < Math.min(logs.length, start + RECOVERY_POINTS); at++) {
-    if (!Number.isFinite(logs[at])) continue;
-    peak = Math.max(peak, logs[at]!);
-    if (Math.exp(logs[at]!) < (Math.exp(peak) + Math.exp(level)) / 2) return { peak, recoveryPoints: at - start };
+/** How far each point is above the higher of the two before it, so that the way out of a dip is no rise. */
+function risesOf(logs: number[]): number[] {
+  return logs.map((log, at) => {
+    const rise = log - Math.max(logs[at - 1]!, logs[at - 2] ?? -Infinity);
+    return Number.isFinite(rise) ? Math.max(0, rise) : 0;
+  });
+}
+
+/** Among the rises around the jump that lasts from `start` to `end`. */
+function habitualRise(rises: number[], start: number, end = Infinity): number {
+  const around = rises
+    .slice(Math.max(0, start - HABIT_POINTS), start - 1)
+    .concat(rises.slice(end, start + RECOVERY_POINTS));
+  const top: number[] = Array(clamp(Math.ceil(around.length / POINTS_PER_HABITUAL_RISE), 1, 3)).fill(0);
+  for (const rise of around) {
+    if (rise <= top[0]!) continue;
+    top[0] = rise;
+    top.sort((a, b) => a - b);
   }
-  return { peak };
+  return top[0]!;
+}
+
+/** `end` is the first point that is half-way back. */
+function follow(logs: number[], from: number, level: number): { start: number; peak: number; end?: number } {
+  let [start, peak] = [from, logs[from]!];
+  for (let at = from + 1; at < Math.min(logs.length, from + RECOVERY_POINTS); at++) {
+    const log = logs[at]!;
+    if (!Number.isFinite(log)) continue;
+    // A spike on top of an epoch's tooth begins where it leaves the tooth.
+    if (log - peak > peak - level) start = at;
+    peak = Math.max(peak, log);
+    if (Math.exp(log) < (Math.exp(peak) + Math.exp(level)) / 2) return { start, peak, end: at };
+  }
+  return { start, peak };
 }

@@ -1,7 +1,8 @@
 // A job's memory use: its peak, and its floor over time.
 import type { Points } from '../../store/points.ts';
 import type { Metric } from '../metrics/metric.ts';
-import { largest, quantile } from '../numbers/robust.ts';
+import { largest, noiseOf, quantile } from '../numbers/robust.ts';
+import { varyingBatch } from '../speed/work.ts';
 
 const PARTS = 6;
 const POINTS_PER_PART = 64;
@@ -15,6 +16,8 @@ export interface MemoryTrend {
   unitBytes?: number;
   /** Each part's low end, since a leak lifts the floor while the peaks come and go. */
   floors: number[];
+  /** How much it differs from one point to the next, lately. */
+  noise: number;
   firstStep: number;
   lastStep: number;
   /** The first step at which the floor has clearly left its first value. */
@@ -47,17 +50,31 @@ export function peakMemoryBytes(metrics: readonly Metric[]): number | undefined 
 
 /** Over the current attempt after `afterStep`, and over its last half and quarter, since a leak can start late. */
 export function memoryTrends(metrics: readonly Metric[], afterStep: number): MemoryTrend[] {
+  const batchAt = varyingBatch(metrics);
   return memoryMetrics(metrics)
     .slice(0, 8)
     .flatMap((metric) => {
       const { points, restarts } = metric.series;
-      const start = points.indexOfStep(afterStep, restarts.at(-1)?.index);
+      const warm = points.indexOfStep(afterStep, restarts.at(-1)?.index);
+      const start = batchAt ? firstAtFullBatch(points, warm, batchAt) : warm;
       const starts = [1, 2, 4].map((divisor) => points.length - Math.floor((points.length - start) / divisor));
       const isLongEnough = (from: number): boolean => points.length - from >= 2 * PARTS;
       return starts
         .filter(isLongEnough)
         .map((from) => ({ label: metric.label, unitBytes: unitBytesOf(metric), ...trendOf(points, from, start) }));
     });
+}
+
+/** Memory grows with the batch, so only the time since the batch last grew says anything of a leak. */
+function firstAtFullBatch(points: Points, from: number, batchAt: (step: number) => number): number {
+  const full = batchAt(points.stepAt(points.length - 1));
+  let [low, high] = [from, points.length - 1];
+  while (low < high) {
+    const middle = (low + high) >> 1;
+    if (batchAt(points.stepAt(middle)) < full) low = middle + 1;
+    else high = middle;
+  }
+  return low;
 }
 
 function trendOf(points: Points, from: number, attemptStart: number): Omit<MemoryTrend, 'label' | 'unitBytes'> {
@@ -76,6 +93,9 @@ function trendOf(points: Points, from: number, attemptStart: number): Omit<Memor
   const onsetIndex = Math.round(Math.max(attemptStart, Math.min(points.length - 1, onset || 0)));
   return {
     floors,
+    noise: noiseOf(
+      [...points.values(Math.max(from, points.length - POINTS_PER_PART), points.length)].filter(Number.isFinite),
+    ),
     firstStep: points.stepAt(from),
     lastStep: points.stepAt(points.length - 1),
     onsetStep: points.stepAt(onsetIndex),

@@ -68,10 +68,16 @@ function bufferSec(file: FileLog, trainedSec: number): number {
   return (Math.max(bytes, file.onDisk.blockBytes) * writingSec) / Math.max(1, file.onDisk.sizeBytes);
 }
 
-function spanAllowanceSec({ name, durations }: SpanGroup): number {
-  // nv-one-logger holds a span's start back, so under a bare loop the job may be in any pause.
+/** Such a span is open all along, so it says nothing of what the job is doing. */
+export function spansWholeJob({ name }: SpanGroup): boolean {
   const standard = standardSpan(name);
-  if (standard === SPAN.trainingLoop || standard === SPAN.application) return 0;
+  return standard === SPAN.trainingLoop || standard === SPAN.application;
+}
+
+function spanAllowanceSec(span: SpanGroup): number {
+  // nv-one-logger holds a span's start back, so under a bare loop the job may be in any pause.
+  if (spansWholeJob(span)) return 0;
+  const { durations } = span;
   if (durations.length === 0) return NEW_SPAN_SEC;
   return 3 * largest([...durations.values(Math.max(0, durations.length - 100), durations.length)]);
 }
