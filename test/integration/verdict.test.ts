@@ -5,9 +5,9 @@ import { pythonWith, startJob } from '../support/python.ts';
 import { startTrainwatch } from '../support/tmux.ts';
 
 async function watchJob(steps, ...jobFlags) {
-  const pane = startTrainwatch(['run', '--total-steps', String(steps)]);
+  const pane = startTrainwatch(['logs', '--total-steps', String(steps)]);
   await pane.waitFor('does not exist yet');
-  const logdir = join(pane.cwd, 'run');
+  const logdir = join(pane.cwd, 'logs');
   const job = startJob(pythonWith('torch', 'tensorboard'), 'plain_torch.py', [
     '--logdir',
     logdir,

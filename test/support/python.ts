@@ -18,6 +18,8 @@ export function pythonWith(...modules) {
 export function startJob(python, script, args) {
   const child = spawn(python, [join(ROOT, 'test/fixtures/jobs', script), ...args], {
     stdio: ['ignore', 'pipe', 'pipe'],
+    // In the tests' own process group, a paused job would get SIGHUP when the shell that started them exits.
+    detached: true,
   });
   onTestFinished(() => void child.kill('SIGKILL'));
   let output = '';
