@@ -4,10 +4,10 @@ import type { Rule } from './rule.ts';
 /** The first row that matches the cause wins. */
 const ACTIONS: readonly [RegExp, string][] = [
   [/cuda.*out of memory|OutOfMemoryError/i, 'Lower the batch size, or turn on activation checkpointing.'],
-  [/oom|out.of.memory/i, 'Ask for more host memory, or use fewer loader workers.'],
+  [/\boom|out.of.memory|\bMemoryError/i, 'Ask for more host memory, or use fewer loader workers.'],
   [/nccl|watchdog/i, 'Look for the rank that died or hung first.'],
   [/time limit|preempt|node fail/i, 'Resume from the last checkpoint.'],
-  [/kill|signal|cancel|\bSIG/i, 'If nobody meant to stop it, look for an out-of-memory kill.'],
+  [/\b(kill|signal\b|cancel|SIG(KILL|TERM|INT|HUP))/i, 'If nobody meant to stop it, look for an out-of-memory kill.'],
 ];
 
 export const crashed: Rule = {
