@@ -27,10 +27,10 @@ export const stalled: Rule = {
   },
 };
 
-function isSure({ openSpan, stepsLeft, loggingInterval }: JobFacts, { writer, silentSec }: Liveness): boolean {
+function isSure({ openSpan, stepsLeft }: JobFacts, { writer, silentSec }: Liveness): boolean {
   if (writer?.isSuspended) return true;
-  // A process can go on to other work after its training has ended, and one point does not show when the next is due.
-  if (!openSpan) return stepsLeft !== undefined && loggingInterval !== undefined;
+  // A process can go on to other work after its training has ended.
+  if (!openSpan) return stepsLeft !== undefined;
   const { group } = openSpan;
   return group.durations.length > 0 || spansWholeJob(group) || silentSec >= FIRST_SPAN_DOUBT_SEC;
 }

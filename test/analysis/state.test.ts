@@ -1,7 +1,7 @@
 import { appendFileSync, utimesSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { eventFile, scalars } from '../support/event-files.ts';
+import { eventFile, fileVersion, scalars } from '../support/event-files.ts';
 import { tempFolder } from '../support/folders.ts';
 import { attach } from '../support/logs.ts';
 import { Trace } from '../support/traces.ts';
@@ -57,6 +57,31 @@ describe('silence', () => {
       scalars({ from: 100 * at + 1, to: 100 * at + 100, startSec: startSec + 1000 * at, values: falling }),
     );
     const logdir = writtenAt(tempFolder({ [LOG]: Buffer.concat(stretches) }), startSec + 2100);
+    expect((await verdictOf(logdir, { totalSteps: 500 })).state).toBe('running');
+  });
+
+  test.each([
+    [300, 'running'],
+    [3000, 'stalled'],
+  ])('a relaunch that opened its log %i s ago, and has logged no step, is %s', async (ageSec, state) => {
+    const relaunched = 'events.out.tfevents.2.node';
+    const logdir = silentFor(4000, { files: { [relaunched]: fileVersion(now() - ageSec) } });
+    utimesSync(join(logdir, relaunched), now() - ageSec, now() - ageSec);
+    expect((await verdictOf(logdir, { totalSteps: 500 })).state).toBe(state);
+  });
+
+  test("a relaunch's start-up is not held to the earlier attempt's pace", async () => {
+    const earlier = new Trace(now() - 1000, { pid: 1 });
+    for (let step = 1; step <= 50; step++) earlier.step(step, { model_forward: 1 });
+    const later = new Trace(now() - 400, { pid: 2 }).begin('application');
+    const logdir = writtenAt(tempFolder({ 'a.trace.json': `${earlier}`, 'b.trace.json': `${later}` }), now() - 400);
+    expect((await verdictOf(logdir, { totalSteps: 500 })).state).toBe('running');
+  });
+
+  test.each([0, 100])('a slow job that logs every 100th step is given time for them after step %i', async (to) => {
+    const values = (step) => (step % 100 === 0 ? { ...falling(step), step_time: 50 } : {});
+    const events = eventFile({ from: 0, to, stepSec: 50, startSec: now() - 4000 - 50 * to, values });
+    const logdir = writtenAt(tempFolder({ [LOG]: events }), now() - 4000);
     expect((await verdictOf(logdir, { totalSteps: 500 })).state).toBe('running');
   });
 

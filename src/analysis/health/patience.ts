@@ -15,7 +15,9 @@ const FIRST_PAUSE_STEPS = 30;
 const FIRST_PAUSE_MOST_SEC = 600;
 const NEW_SPAN_SEC = 300;
 /** Loading data and compiling can take this long before the pace shows. */
-const START_UP_SEC = 900;
+export const START_UP_SEC = 900;
+/** Until a second point shows the logging interval, it may be this long. */
+const LONG_INTERVAL_STEPS = 100;
 const ARRIVALS_TO_TRUST = 5;
 
 export interface Patience {
@@ -27,13 +29,14 @@ export interface Patience {
 export interface PatienceFacts {
   files: readonly FileLog[];
   paces: Pace[];
+  loggingInterval?: number;
   /** The innermost span that is open, if any. */
   openSpan?: SpanGroup;
   /** How late the file system may show what was written on another host. */
   mountDelaySec: number;
 }
 
-export function patienceWith({ files, paces, openSpan, mountDelaySec }: PatienceFacts): Patience {
+export function patienceWith({ files, paces, loggingInterval, openSpan, mountDelaySec }: PatienceFacts): Patience {
   const live = files.filter(({ origin }) => !isProfile(origin.format));
   const watched = live.filter(({ arrivals }) => arrivals.seen >= ARRIVALS_TO_TRUST);
   const watchedGapSec =
@@ -45,7 +48,9 @@ export function patienceWith({ files, paces, openSpan, mountDelaySec }: Patience
     };
 
   const stepSec = largest(paces.map(({ stepTimeSec }) => stepTimeSec.mean));
-  const gapSec = smallest(paces.map((pace) => stepSec * pace.stepsPerSample));
+  const showsItsBeat = paces.some(({ isSteady, origin }) => isSteady || origin === 'spans' || origin === 'totals');
+  const gapSteps = showsItsBeat ? smallest(paces.map(({ stepsPerSample }) => stepsPerSample)) : loggingInterval;
+  const gapSec = stepSec * (gapSteps ?? LONG_INTERVAL_STEPS);
   const pauses = paces.flatMap(({ stretches }) => stretches.flatMap((stretch) => stretch.pauses.map(({ sec }) => sec)));
   const trainedSec = largest(paces.map(({ stretches }) => sum(stretches.map(({ totalSec }) => totalSec))));
   // Once we have seen data come, its gaps show the buffering and the mount for what they are.
@@ -58,7 +63,10 @@ export function patienceWith({ files, paces, openSpan, mountDelaySec }: Patience
     paces.some((pace) => pace.isSteady) ? 0 : START_UP_SEC,
     openSpan ? spanAllowanceSec(openSpan) : 0,
   ]);
-  return { gapSec, limitSec: Math.max(LEAST_SEC, workSec + delaySec * (watchedGapSec === undefined ? 1 : 2)) };
+  return {
+    gapSec: gapSteps === undefined ? undefined : gapSec,
+    limitSec: Math.max(LEAST_SEC, workSec + delaySec * (watchedGapSec === undefined ? 1 : 2)),
+  };
 }
 
 function bufferSec(file: FileLog, trainedSec: number): number {

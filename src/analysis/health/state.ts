@@ -2,7 +2,8 @@
 import type { JobState } from '../../model/verdict.ts';
 import type { FileLog } from '../../store/file-log.ts';
 import type { JobFacts } from '../job-facts.ts';
-import { type Patience, patienceWith } from './patience.ts';
+import { type Patience, patienceWith, START_UP_SEC } from './patience.ts';
+import { relaunchSec } from './relaunch.ts';
 
 /** Silent for longer than this, a job is history. */
 const FORGOTTEN_SEC = 3 * 24 * 3600;
@@ -29,7 +30,13 @@ export function livenessOf(facts: JobFacts, nowSec: number, surroundings: Surrou
   const silentSec = Math.max(0, nowSec - job.lastDataSec);
   const paces = [facts.pace, facts.wallPace].filter((pace) => pace !== undefined);
   const mountDelaySec = surroundings.mountDelaySec(job.folder);
-  const patience = patienceWith({ files, paces, openSpan: openSpan?.group, mountDelaySec });
+  const patience = patienceWith({
+    files,
+    paces,
+    loggingInterval: facts.loggingInterval,
+    openSpan: openSpan?.group,
+    mountDelaySec,
+  });
   const isQuiet = silentSec > Math.max(LEAST_QUIET_SEC, QUIET_GAPS * (patience.gapSec ?? Infinity));
   const inState = (state: JobState): Liveness => ({
     ...patience,
@@ -52,7 +59,9 @@ export function livenessOf(facts: JobFacts, nowSec: number, surroundings: Surrou
     writer !== undefined &&
     (writer.isSuspended || (patience.gapSec !== undefined && (stepsLeft === undefined || hasStepsLeft)));
   const isStalled = isStillThere || (hasMoreToDo && silentSec < FORGOTTEN_SEC);
-  return { ...inState(isStalled ? 'stalled' : 'idle'), writer };
+  if (!isStalled) return { ...inState('idle'), writer };
+  const isStartingUp = nowSec - relaunchSec(facts) <= START_UP_SEC + patience.limitSec;
+  return isStartingUp ? inState('running') : { ...inState('stalled'), writer };
 }
 
 function liveWriter(files: readonly FileLog[], { writerOf }: Surroundings): Liveness['writer'] {
