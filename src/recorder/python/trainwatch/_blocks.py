@@ -9,7 +9,7 @@ from typing import Any, TypeVar, cast
 
 from . import _session
 from ._profiler import Profiler
-from ._recorder import Recorder, Span, describe
+from ._recorder import Recorder, Span, failure_of
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -67,14 +67,14 @@ class SpanBlock(Block):
         return SpanBlock(self._name, self._step)
 
     def _begin(self, recorder: Recorder) -> None:
-        self._open.append((recorder, recorder.begin(str(self._name), None if self._step is None else int(self._step))))
+        self._open.append(
+            (recorder, recorder.begin_seldom(str(self._name), None if self._step is None else int(self._step)))
+        )
 
     def _end(self, error: BaseException | None) -> None:
         if self._open:
             recorder, span = self._open.pop()
-            # Leaving a generator or a loop early is no failure.
-            is_failure = error is not None and not isinstance(error, (GeneratorExit, StopIteration, SystemExit))
-            recorder.end(span, error=describe(error) if error is not None and is_failure else None)
+            recorder.end(span, error=failure_of(error))
 
 
 class PhaseBlock(Block):

@@ -46,9 +46,11 @@ class TraceFile:
             raise
         finally:
             kept_bytes = self._limit_bytes * KEPT_SHARE
-            if self._next is None and self._added_bytes >= self._limit_bytes - kept_bytes:
-                self._next = [self._summarize().encode()]
-            elif self._next is not None and self._descriptor is None and sum(map(len, self._next[1:])) > kept_bytes:
+            if self._next is None:
+                is_due = self._added_bytes >= self._limit_bytes - kept_bytes
+            else:
+                is_due = self._descriptor is None and sum(map(len, self._next[1:])) > kept_bytes
+            if is_due:
                 self._next = [self._summarize().encode()]
 
     def _replace(self, data: bytes) -> None:

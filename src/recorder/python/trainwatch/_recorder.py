@@ -6,7 +6,7 @@ import os
 import time
 from _thread import get_ident
 from collections import deque
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 
 from ._device import DeviceReads
@@ -20,7 +20,7 @@ now = time.perf_counter_ns
 MOST_QUEUED = 200_000
 # A process that never trains, such as a launcher, must not collect events for ever.
 MOST_QUEUED_INACTIVE = 2_000
-# A span that starts this seldom is worth waiting for the writer, in case the job then hangs holding the GIL.
+# A span that starts more often is not worth waiting for the writer.
 SELDOM_NS = 250_000_000
 MOST_NAMES = 10_000
 LONGEST_ERROR = 300
@@ -55,6 +55,8 @@ class Recorder:
         self.logdir = logdir
         self.is_fork = is_fork
         self.is_active = False
+        self.has_own_loss = False
+        self.before_finish: Callable[[], None] | None = None
         self.device = DeviceReads()
         self._queue: deque[Event] = deque()
         self._room = MOST_QUEUED_INACTIVE
@@ -62,21 +64,21 @@ class Recorder:
         self._lanes: dict[int, Lane] = {}
         self._last_starts: dict[str, int] = {}
         self._writer: Writer | None = None
-        self._rank = _number_in("RANK", "SLURM_PROCID", "OMPI_COMM_WORLD_RANK")
-        self._world_size = _number_in("WORLD_SIZE", "SLURM_STEP_NUM_TASKS", "OMPI_COMM_WORLD_SIZE")
+        self.rank = _number_in("RANK", "SLURM_PROCID", "OMPI_COMM_WORLD_RANK")
+        self.world_size = _number_in("WORLD_SIZE", "SLURM_STEP_NUM_TASKS", "OMPI_COMM_WORLD_SIZE")
 
     def activate(self) -> None:
         self.is_active = True
         self._room = MOST_QUEUED
         # Read again, since a spawned worker sets these itself.
-        self._rank = _number_in("RANK", default=self._rank)
-        self._world_size = _number_in("WORLD_SIZE", default=self._world_size)
+        self.rank = _number_in("RANK", default=self.rank)
+        self.world_size = _number_in("WORLD_SIZE", default=self.world_size)
         self._queue.appendleft(self._header())
-        self._writer = Writer(self.logdir, self._rank, self._queue)
+        self._writer = Writer(self.logdir, self.rank, self._queue)
 
     def set_rank(self, rank: int, world_size: int) -> None:
-        if (rank, world_size) != (self._rank, self._world_size):
-            self._rank, self._world_size = rank, world_size
+        if (rank, world_size) != (self.rank, self.world_size):
+            self.rank, self.world_size = rank, world_size
             if self.is_active:
                 self._queue.append(self._header())
 
@@ -85,6 +87,11 @@ class Recorder:
         lane = self._lanes.get(get_ident()) or self._new_lane()
         span = Span(name, now() if at_ns is None else at_ns, step, lane)
         self._open(span)
+        return span
+
+    def begin_seldom(self, name: str, step: int | None = None) -> Span:
+        """For a span in which the job may hang holding the GIL, as when it pickles. Its start is written first."""
+        span = self.begin(name, step)
         last_starts = self._last_starts
         is_seldom = span.start_ns - last_starts.get(name, -SELDOM_NS) >= SELDOM_NS
         if is_seldom and len(last_starts) >= MOST_NAMES:
@@ -110,18 +117,25 @@ class Recorder:
         for child in inner:
             self._open(child)
 
+    def discard_nested(self) -> None:
+        for lane in list(self._lanes.values()):
+            for span in lane.spans[:0:-1]:
+                self.end(span, discard=True)
+
     def log(self, step: int, values: Mapping[str, Any]) -> None:
         """Takes numbers, and tensors or arrays of one element."""
         step = int(step)
         self.collect()
         numbers = {}
         for tag, value in values.items():
-            if getattr(value, "is_cuda", False):
+            if type(value) is float or type(value) is int:
+                numbers[tag] = value
+            elif getattr(value, "is_cuda", False):
                 self.device.read_later(value, lambda number, tag=tag: self.scalars(step, {tag: number}))  # type: ignore[misc]
             else:
                 number = _number(tag, value)
                 if number is not None:
-                    numbers[str(tag)] = number
+                    numbers[tag] = number
         if numbers:
             self.scalars(step, numbers)
 
@@ -145,6 +159,8 @@ class Recorder:
         writer, self._writer = self._writer, None
         if writer is None:
             return
+        if self.before_finish is not None:
+            self.before_finish()
         self.collect()
         error = ending.get("error") if ending else None
         for lane in list(self._lanes.values()):
@@ -197,7 +213,7 @@ class Recorder:
         return lane
 
     def _header(self) -> Event:
-        known = {"rank": self._rank, "world_size": self._world_size}
+        known = {"rank": self.rank, "world_size": self.world_size}
         args = {"version": VERSION, "host": os.uname().nodename, **{k: v for k, v in known.items() if v is not None}}
         return (OTHER, now(), "M", HEADER, args)
 
@@ -208,6 +224,11 @@ def describe(error: BaseException) -> str:
     except Exception:
         message = ""
     return (f"{type(error).__name__}: {message}" if message else type(error).__name__)[:LONGEST_ERROR]
+
+
+def failure_of(error: BaseException | None) -> str | None:
+    """Leaving a generator or a loop early is no failure."""
+    return None if error is None or isinstance(error, (GeneratorExit, StopIteration, SystemExit)) else describe(error)
 
 
 def _number(tag: str, value: Any) -> float | None:

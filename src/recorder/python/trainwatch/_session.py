@@ -11,11 +11,13 @@ from typing import NoReturn
 from ._recorder import Recorder, describe
 from ._warning import warn
 
-__all__ = ["current", "start", "wanted", "warn"]
+__all__ = ["current", "is_child", "start", "wanted", "warn"]
 
 LOGDIR_VARIABLE = "TRAINWATCH_LOGDIR"
 # Set by `trainwatch run`, which sees the job's exit code and records it itself.
 RUNNER_VARIABLE = "TRAINWATCH_RUN_PID"
+
+_OUR_FOLDER = os.path.dirname(__file__) + os.sep
 
 # Hooks read this directly, since they run several times a step.
 current: Recorder | None = None
@@ -45,6 +47,15 @@ def wanted() -> Recorder | None:
     return current
 
 
+def is_child() -> bool:
+    multiprocessing = sys.modules.get("multiprocessing.process")
+    # A spawned child imports the job's script before it knows its parent.
+    is_spawned = multiprocessing is not None and (
+        multiprocessing.parent_process() is not None or hasattr(multiprocessing.current_process(), "_inheriting")
+    )
+    return is_spawned or (current is not None and current.is_fork)
+
+
 def _is_loader_worker() -> bool:
     worker = sys.modules.get("torch.utils.data._utils.worker")
     return getattr(worker, "_worker_info", None) is not None
@@ -72,6 +83,7 @@ def _watch_the_ending() -> None:
     def excepthook(kind: type[BaseException], error: BaseException, traceback: TracebackType | None) -> None:
         if not hasattr(sys, "ps1"):
             _note_failure(error)
+        _hide_our_frames(error)
         report_exception(kind, error, traceback)
 
     def exit(status: str | int | None = None, /) -> NoReturn:
@@ -81,6 +93,22 @@ def _watch_the_ending() -> None:
     sys.excepthook = excepthook
     if RUNNER_VARIABLE not in os.environ:
         sys.exit = exit
+
+
+def _hide_our_frames(error: BaseException) -> None:
+    """Takes the hooks out of a traceback, so that it reads as it would without them."""
+    seen: set[int] = set()
+    link: BaseException | None = error
+    while link is not None and id(link) not in seen:
+        seen.add(id(link))
+        entry = link.__traceback__
+        while entry is not None:
+            following = entry.tb_next
+            while following is not None and following.tb_frame.f_code.co_filename.startswith(_OUR_FOLDER):
+                following = following.tb_next
+            entry.tb_next = following
+            entry = following
+        link = link.__cause__ or link.__context__
 
 
 def _note_failure(error: BaseException) -> None:
@@ -94,10 +122,8 @@ def _finish() -> None:
     if current is None:
         return
     has_failed = "error" in _ending
-    multiprocessing = sys.modules.get("multiprocessing")
-    is_child = current.is_fork or (multiprocessing is not None and multiprocessing.parent_process() is not None)
     # Only the process that started this one knows its exit code for sure.
-    knows_ending = has_failed or not (is_child or RUNNER_VARIABLE in os.environ)
+    knows_ending = has_failed or not (is_child() or RUNNER_VARIABLE in os.environ)
     current.finish({"exit_code": 0, **_ending} if knows_ending else None)
 
 

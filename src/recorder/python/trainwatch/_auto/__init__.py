@@ -1,0 +1,37 @@
+"""What `trainwatch run` switches on in each Python process of a job. A library is hooked when the job imports it."""
+
+from __future__ import annotations
+
+import os
+
+from .. import _session
+from .imports import AfterImport
+from .names import APPLICATION
+
+# For each of the job's modules: our module, and its function that hooks it.
+HOOKS = {
+    "torch": "pytorch.hook_torch",
+    "torch._dynamo.eval_frame": "patching.hide_from_compiler",
+    "torch.distributed.checkpoint": "checkpoints.hook_distributed_checkpoint",
+    "torch.distributed.fsdp": "startup.hook_fsdp",
+    "safetensors.torch": "checkpoints.hook_safetensors",
+    "lightning.pytorch.trainer.trainer": "lightning.hook_lightning",
+    "pytorch_lightning.trainer.trainer": "lightning.hook_lightning",
+    "transformers.modeling_utils": "huggingface.hook_models",
+    "transformers.trainer": "huggingface.hook_trainer",
+}
+
+
+def install() -> None:
+    logdir = os.environ.get(_session.LOGDIR_VARIABLE)
+    if not logdir:
+        return
+    _session.start(logdir)
+    _begin_application()
+    os.register_at_fork(after_in_child=_begin_application)
+    AfterImport(__name__, HOOKS).install()
+
+
+def _begin_application() -> None:
+    if _session.current is not None:
+        _session.current.begin(APPLICATION)

@@ -1,0 +1,63 @@
+"""Hooks the saving and loading of checkpoints."""
+
+from __future__ import annotations
+
+import io
+from collections.abc import Mapping
+from typing import Any
+
+from .names import CHECKPOINT_LOAD, SAVE_ASYNC, SAVE_FINALIZATION, SAVE_SYNC
+from .patching import Args, Named, around, hooked, pause
+from .tracker import Leave, Tracker
+
+
+def hook_serialization(torch: Any) -> None:
+    around(torch.serialization, "save", _save, torch)
+    around(torch.serialization, "load", _load, torch)
+    around(torch.optim.Optimizer, "load_state_dict", _resume)
+
+
+def hook_safetensors(safetensors: Any) -> None:
+    around(safetensors, "save_file", pause(SAVE_SYNC))
+    around(safetensors, "load_file", pause(CHECKPOINT_LOAD))
+
+
+def hook_distributed_checkpoint(checkpoint: Any) -> None:
+    around(checkpoint.state_dict_saver, "save", pause(SAVE_SYNC), checkpoint)
+    around(checkpoint.state_dict_saver, "async_save", _save_async, checkpoint)
+    around(checkpoint.state_dict_loader, "load", pause(CHECKPOINT_LOAD), checkpoint)
+
+
+def _save(tracker: Tracker, args: Args, named: Named) -> Leave | None:
+    # Pickling a tensor saves it to memory.
+    is_in_memory = isinstance(args[1] if len(args) > 1 else named.get("f"), io.BytesIO)
+    return None if is_in_memory else pause(SAVE_SYNC)(tracker, args, named)
+
+
+def _load(tracker: Tracker, args: Args, named: Named) -> Leave | None:
+    is_in_memory = isinstance(args[0] if args else named.get("f"), io.BytesIO)
+    # What a training loop loads is its data.
+    return None if is_in_memory or tracker.loops.training is not None else pause(CHECKPOINT_LOAD)(tracker, args, named)
+
+
+def _save_async(tracker: Tracker, args: Args, named: Named) -> Leave:
+    end_span = tracker.pause(SAVE_ASYNC)
+
+    def leave(answer: Any, error: BaseException | None) -> None:
+        end_span(answer, error)
+        future = getattr(answer, "upload_completion", answer)
+        if hasattr(future, "result"):
+            future.result = hooked(future.result, pause(SAVE_FINALIZATION))
+
+    return leave
+
+
+def _resume(tracker: Tracker, args: Args, named: Named) -> None:
+    """Adam and its kin count their updates, which tells where a hand-written loop goes on from."""
+    saved = args[1] if len(args) > 1 else named.get("state_dict")
+    states = saved.get("state") if isinstance(saved, Mapping) else None
+    if tracker.loops.steps_done == 0 and isinstance(states, Mapping):
+        step = next((state.get("step") for state in states.values() if isinstance(state, Mapping)), None)
+        # Reading it from a GPU would wait for that GPU.
+        if step is not None and not getattr(step, "is_cuda", False):
+            tracker.loops.steps_done = int(step)

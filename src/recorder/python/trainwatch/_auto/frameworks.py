@@ -1,0 +1,37 @@
+"""Hooks for the loops that a framework runs itself."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from .._recorder import now
+from .placing import Placer
+from .tracker import Leave, Tracker
+
+
+def take_over(tracker: Tracker) -> Leave:
+    """Until the call ends, the framework's hooks say where steps begin, and nothing is guessed."""
+    tracker.wake(is_training=True)
+    tracker.placer.before_pause()
+    before, tracker.placer = tracker.placer, Placer(tracker.loops)
+    was_training = tracker.loops.training is not None
+
+    def leave(result: Any, error: BaseException | None) -> None:
+        tracker.placer = before
+        if not was_training:
+            tracker.loops.leave_training(now())
+
+    return leave
+
+
+def evaluate(tracker: Tracker, names: tuple[str, str]) -> Leave | None:
+    if tracker.loops.evaluation is not None and tracker.placer is not tracker.guesser:
+        return None
+    give_back = take_over(tracker)
+    tracker.loops.enter_evaluation(names, now())
+
+    def leave(result: Any, error: BaseException | None) -> None:
+        tracker.loops.leave_evaluation(now())
+        give_back(result, error)
+
+    return leave

@@ -1,0 +1,181 @@
+"""Finds the steps and the validation passes of a hand-written loop, from the calls it makes.
+
+A batch from a new loader, or a forward pass without gradients, could belong to either. Such calls are held until a
+backward pass shows them to be training, or the next batch shows that none came.
+"""
+
+from __future__ import annotations
+
+import sys
+from typing import Any, NamedTuple
+from weakref import WeakKeyDictionary
+
+from .._recorder import Span, now
+from .loops import Loops
+from .models import Models
+from .names import DATA_LOADING, FORWARD, VALIDATION
+from .placing import Place, Placer
+
+MOST_HELD = 256
+
+
+class Held(NamedTuple):
+    name: str
+    start_ns: int
+    end_ns: int
+    samples: int
+    model: int
+
+
+class Guesser(Placer):
+    def __init__(self, loops: Loops) -> None:
+        super().__init__(loops)
+        self.models = Models()
+        self._places: WeakKeyDictionary[Any, Place] = WeakKeyDictionary()
+        self._held: list[Held] = []
+        self._unsure_batches: list[Any] = []
+        self._unsure_model = 0
+        # A forward pass is held that only an evaluation would have made, unless a backward pass follows.
+        self._looks_evaluated = False
+        self._trains_in_eval_mode = False
+        self._updated: set[int] = set()
+        self._resumed_ns: int | None = None
+
+    def before_loader(self, at_ns: int) -> Place | None:
+        self.settle()
+        self._end_finished(at_ns)
+        return Place.UNSURE
+
+    def before_load(self, batches: Any, at_ns: int) -> Place | None:
+        if self._held and self._holds_a_forward_on_a_batch():
+            self._place_held(Place.EVALUATION)
+        place = self._places.get(batches)
+        if place is Place.STEP:
+            self._enter_step(at_ns)
+        elif place is Place.EVALUATION:
+            self.loops.enter_evaluation(VALIDATION, at_ns).before_load(at_ns)
+        else:
+            self._end_finished(at_ns)
+            self._unsure_batches = [*self._unsure_batches[-7:], batches]
+        return place or Place.UNSURE
+
+    def after_last_batch(self, place: Place, at_ns: int) -> None:
+        loops = self.loops
+        if place is Place.STEP and loops.step is not None and loops.step.start_ns == at_ns:
+            loops.leave_step(at_ns)
+        elif place is Place.EVALUATION and loops.evaluation is not None and loops.evaluation.unused_batches == 0:
+            loops.leave_evaluation(now())
+
+    def before_forward(self, model: Any, at_ns: int) -> Place | None:
+        loops = self.loops
+        has_gradients = sys.modules["torch"].is_grad_enabled()
+        is_trained = self.models.is_trained(model)
+        if self._looks_evaluated and is_trained:
+            self._place_held(Place.EVALUATION)
+        if has_gradients and (model.training or self._trains_in_eval_mode):
+            if loops.evaluation is not None and loops.evaluation.unused_batches > 0 and not is_trained:
+                return super().before_forward(model, at_ns)
+            self.models.note_trained(model)
+            return self._continue_step(at_ns)
+
+        is_evaluated = is_trained and not model.training
+        if loops.evaluation is not None and not self._held:
+            return super().before_forward(model, at_ns)
+        if loops.step is not None and not self._held and not self._is_step_done() and not self._is_probe(is_evaluated):
+            return self._continue_step(at_ns)
+        if is_evaluated and not has_gradients:
+            self._place_held(Place.EVALUATION)
+            loops.enter_evaluation(VALIDATION, at_ns)
+            return super().before_forward(model, at_ns)
+        self._end_finished(at_ns)
+        self._unsure_model, self._looks_evaluated = id(model), self._looks_evaluated or is_evaluated
+        return Place.UNSURE
+
+    def before_zero_grad(self, at_ns: int) -> Place | None:
+        if self.loops.step is not None and not self._held:
+            return Place.STEP
+        self.loops.leave_evaluation(at_ns)
+        return Place.UNSURE
+
+    def before_backward(self, at_ns: int) -> Place | None:
+        self._trains_in_eval_mode = self._trains_in_eval_mode or self._looks_evaluated
+        self._looks_evaluated = False
+        return self._continue_step(at_ns)
+
+    def before_update(self, optimizer: Any, at_ns: int) -> Place | None:
+        loops = self.loops
+        if not loops.has_updated:
+            self._updated.clear()
+        elif id(optimizer) in self._updated:
+            # The others that we waited for sit this step out, so a new one began some calls ago.
+            self.models.expected_optimizers = len(self._updated)
+            self._updated.clear()
+            self._enter_step(self._resumed_ns or at_ns)
+        if loops.step is None or self._held:
+            self._enter_step(at_ns)
+        self._updated.add(id(optimizer))
+        self._resumed_ns = None
+        return Place.STEP
+
+    def before_pause(self) -> None:
+        self.settle()
+        self._end_finished(now())
+
+    def hold(self, span: Span, end_ns: int, samples: int) -> None:
+        if len(self._held) >= MOST_HELD:
+            self.settle()
+        self._held.append(Held(span.name, span.start_ns, end_ns, samples, self._unsure_model))
+
+    def settle(self) -> None:
+        """No backward pass is coming for the held calls."""
+        if self._looks_evaluated or self._holds_a_forward_on_a_batch():
+            self._place_held(Place.EVALUATION)
+        self._held, self._unsure_batches = [], []
+
+    def _holds_a_forward_on_a_batch(self) -> bool:
+        return bool(self._unsure_batches) and any(held.name == FORWARD for held in self._held)
+
+    def _is_step_done(self) -> bool:
+        return self.loops.has_updated and len(self._updated) >= self.models.expected_optimizers
+
+    def _is_probe(self, is_evaluated: bool) -> bool:
+        """Whether the model is evaluated between updates, rather than as a part of the step."""
+        return is_evaluated and (self.loops.has_updated or self.loops.readings.has_loss)
+
+    def _continue_step(self, at_ns: int) -> Place:
+        """Another optimizer's turn on the same batch is the same step."""
+        if self.loops.step is None or self._held or self._is_step_done():
+            self._enter_step(at_ns)
+        elif self.loops.has_updated and self._resumed_ns is None:
+            self._resumed_ns = at_ns
+        return Place.STEP
+
+    def _enter_step(self, at_ns: int) -> None:
+        if self._held:
+            self._place_held(Place.EVALUATION if self._looks_evaluated else Place.STEP)
+        self.loops.enter_step(at_ns)
+
+    def _end_finished(self, at_ns: int) -> None:
+        self.loops.leave_evaluation(at_ns)
+        if self.loops.has_updated:
+            self.loops.leave_step(at_ns)
+
+    def _place_held(self, place: Place) -> None:
+        loops = self.loops
+        held, self._held, self._looks_evaluated = self._held, [], False
+        for batches in self._unsure_batches:
+            self._places[batches] = place
+        self._unsure_batches = []
+        for name, start_ns, end_ns, samples, model in held:
+            if place is Place.STEP:
+                loops.enter_step(start_ns)
+                loops.readings.add_loaded(samples)
+            elif name == DATA_LOADING:
+                evaluation = loops.enter_evaluation(VALIDATION, start_ns)
+                evaluation.before_load(start_ns)
+                evaluation.unused_batches += 1
+            elif name == FORWARD:
+                loops.enter_evaluation(VALIDATION, start_ns).before_forward(model, start_ns)
+            else:
+                continue
+            loops.recorder.end(loops.recorder.begin(name, at_ns=start_ns), end_ns)

@@ -1,0 +1,88 @@
+"""Hooks the Hugging Face Trainer. It adds no callback, since those are listed in a checkpoint's state."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from .._recorder import now
+from . import frameworks, parts
+from .names import CHECKPOINT_LOAD, MODEL_INIT, SAVE_SYNC, TESTING, VALIDATION
+from .patching import Args, Named, around, pause
+from .tracker import Leave, Tracker, proves_training
+
+
+def hook_models(modeling: Any) -> None:
+    if hasattr(modeling, "torch"):
+        around(modeling.PreTrainedModel, "from_pretrained", pause(MODEL_INIT))
+        around(modeling.PreTrainedModel, "save_pretrained", pause(SAVE_SYNC))
+
+
+def hook_trainer(trainers: Any) -> None:
+    trainer = trainers.Trainer
+    around(trainer, "_inner_training_loop", _train)
+    around(trainers.CallbackHandler, "call_event", _announce)
+    around(trainer, "get_batch_samples", _fetch)
+    around(trainer, "training_step", _train_on_batch)
+    around(trainer, "evaluation_loop", _evaluate)
+    for name in ("_save_checkpoint", "save_model"):
+        around(trainer, name, pause(SAVE_SYNC))
+    for name in ("_load_from_checkpoint", "_load_best_model"):
+        around(trainer, name, pause(CHECKPOINT_LOAD))
+
+
+@proves_training
+def _train(tracker: Tracker, args: Args, named: Named) -> Leave:
+    trainer = args[0]
+    leave = frameworks.take_over(tracker)
+    settings = {
+        "per_device_train_batch_size": trainer.args.per_device_train_batch_size,
+        "gradient_accumulation_steps": trainer.args.gradient_accumulation_steps,
+    }
+    # Only this one allows for tensor and context parallelism.
+    if hasattr(trainer, "get_total_train_batch_size"):
+        settings["global_batch_size"] = trainer.get_total_train_batch_size(trainer.args)
+    tracker.recorder.settings(settings)
+    tracker.loops.readings.is_batch_stated = True
+    return leave
+
+
+def _announce(tracker: Tracker, args: Args, named: Named) -> None:
+    if tracker.placer is tracker.guesser:
+        return
+    loops, event, state = tracker.loops, args[1], args[3]
+    if event == "on_train_begin":
+        loops.steps_done = state.global_step
+        tracker.recorder.settings({"total_steps": state.max_steps})
+        loops.enter_training(now())
+    elif event == "on_step_begin":
+        loops.enter_step(now())
+    elif event == "on_step_end" and loops.step is not None:
+        # DeepSpeed updates inside its backward pass.
+        loops.has_updated = True
+    elif event == "on_epoch_end":
+        loops.leave_step(now())
+
+
+def _fetch(tracker: Tracker, args: Args, named: Named) -> Leave | None:
+    at_ns = now()
+    if tracker.placer is tracker.guesser:
+        return None
+    tracker.loops.enter_step(at_ns)
+    return parts.load(tracker, args[1], lambda batches: 0, at_ns)
+
+
+def _train_on_batch(tracker: Tracker, args: Args, named: Named) -> Leave:
+    """Its result is the batch's share of the loss, before any scaling."""
+    readings = tracker.loops.readings
+    readings.is_loss_given = True
+
+    def leave(loss: Any, error: BaseException | None) -> None:
+        readings.is_loss_given = False
+        readings.add_loss(loss)
+
+    return leave
+
+
+def _evaluate(tracker: Tracker, args: Args, named: Named) -> Leave | None:
+    description = args[2] if len(args) > 2 else named.get("description")
+    return frameworks.evaluate(tracker, TESTING if description == "Prediction" else VALIDATION)

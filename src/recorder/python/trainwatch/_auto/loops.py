@@ -1,0 +1,104 @@
+"""The spans that give a job its shape: the loops, and their iterations."""
+
+from __future__ import annotations
+
+from .._recorder import Recorder, Span, now
+from .names import TRAINING_LOOP, TRAINING_STEP
+from .readings import Readings
+
+
+class Evaluation:
+    """One pass of validation or testing. An iteration is a batch and its forward passes."""
+
+    def __init__(self, recorder: Recorder, names: tuple[str, str], at_ns: int) -> None:
+        self._recorder = recorder
+        self._loop = recorder.begin(names[0], at_ns=at_ns)
+        self._name = names[1]
+        self._iteration: Span | None = None
+        self._first_model: int | None = None
+        self._has_loader = False
+        # Accelerate's loaders read one batch ahead.
+        self.unused_batches = 0
+
+    def before_load(self, at_ns: int) -> None:
+        self._has_loader = True
+        if self._iteration is None or self._first_model is not None:
+            self._next(at_ns)
+
+    def before_forward(self, model: int, at_ns: int) -> None:
+        is_next_batch = model == self._first_model and (self.unused_batches > 0 or not self._has_loader)
+        if self._iteration is None or is_next_batch:
+            self._next(at_ns)
+        if self._first_model is None:
+            self._first_model = model
+            self.unused_batches = max(0, self.unused_batches - 1)
+
+    def close(self, at_ns: int) -> None:
+        self._end_iteration(at_ns)
+        self._recorder.end(self._loop, at_ns)
+
+    def _next(self, at_ns: int) -> None:
+        self._end_iteration(at_ns)
+        self._iteration = self._recorder.begin(self._name, at_ns=at_ns)
+
+    def _end_iteration(self, at_ns: int) -> None:
+        if self._iteration is not None:
+            self._recorder.end(self._iteration, at_ns, discard=self._first_model is None)
+        self._iteration = self._first_model = None
+
+
+class Loops:
+    """A step stays open after its update until the next thing begins, since that is where a GPU is waited for."""
+
+    def __init__(self, recorder: Recorder) -> None:
+        self.recorder = recorder
+        self.readings = Readings(recorder)
+        self.training: Span | None = None
+        self.step: Span | None = None
+        self.evaluation: Evaluation | None = None
+        self.steps_done = 0
+        self.has_updated = False
+        # When the last recorded call ended.
+        self.active_ns = now()
+
+    def enter_training(self, at_ns: int) -> None:
+        self.leave_evaluation(at_ns)
+        if self.training is None:
+            self.training = self.recorder.begin(TRAINING_LOOP, at_ns=at_ns)
+
+    def leave_training(self, at_ns: int) -> None:
+        self.leave_evaluation(at_ns)
+        self.leave_step(at_ns)
+        if self.training is not None:
+            self.recorder.end(self.training, at_ns)
+        self.training = None
+
+    def enter_step(self, at_ns: int) -> None:
+        """Goes on with the open step if it has yet to update, as when gradients are accumulated."""
+        if self.has_updated:
+            self.leave_step(at_ns)
+        if self.step is None:
+            self.enter_training(at_ns)
+            self.step = self.recorder.begin(TRAINING_STEP, self.steps_done + 1, at_ns)
+
+    def leave_step(self, at_ns: int) -> None:
+        """One that made no update was no step."""
+        if self.step is None:
+            return
+        self.recorder.end(self.step, at_ns, discard=not self.has_updated)
+        if self.has_updated:
+            self.steps_done += 1
+            self.readings.log(self.steps_done, at_ns)
+        self.step = None
+        self.has_updated = False
+
+    def enter_evaluation(self, names: tuple[str, str], at_ns: int) -> Evaluation:
+        if self.evaluation is None:
+            self.leave_step(at_ns)
+            self.evaluation = Evaluation(self.recorder, names, at_ns)
+        return self.evaluation
+
+    def leave_evaluation(self, at_ns: int) -> None:
+        if self.evaluation is not None:
+            self.evaluation.close(at_ns)
+        self.evaluation = None

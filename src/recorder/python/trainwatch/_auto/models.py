@@ -1,0 +1,61 @@
+"""Which modules are models, and which of those are being trained."""
+
+from __future__ import annotations
+
+import weakref
+from typing import Any
+
+
+class Traits:
+    __slots__ = ("is_model", "is_trained", "reference")
+
+    def __init__(self, reference: object, is_model: bool) -> None:
+        self.reference = reference
+        self.is_model = is_model
+        self.is_trained: bool | None = None
+
+
+class Models:
+    """Keyed by identity, since a module may define its own equality. It keeps nothing of the job's alive."""
+
+    def __init__(self) -> None:
+        self.expected_optimizers = 0
+        self._traits: dict[int, Traits] = {}
+        self._optimizers: list[weakref.ref[Any]] = []
+
+    def is_model(self, module: Any) -> bool:
+        """A loss, a transform or a metric has no parameters."""
+        return (self._traits.get(id(module)) or self._meet(module)).is_model
+
+    def see_through(self, wrapper: Any) -> None:
+        (self._traits.get(id(wrapper)) or self._meet(wrapper)).is_model = False
+
+    def is_trained(self, model: Any) -> bool:
+        traits = self._traits[id(model)]
+        if traits.is_trained is None:
+            optimizers = filter(None, (reference() for reference in self._optimizers))
+            owned = {
+                id(each) for optimizer in optimizers for group in optimizer.param_groups for each in group["params"]
+            }
+            traits.is_trained = any(id(parameter) in owned for parameter in _parameters(model))
+        return traits.is_trained
+
+    def note_trained(self, model: Any) -> None:
+        self._traits[id(model)].is_trained = True
+
+    def add_optimizer(self, optimizer: Any) -> None:
+        self._optimizers = [*(each for each in self._optimizers if each() is not None), weakref.ref(optimizer)]
+        self.expected_optimizers = len(self._optimizers)
+        for traits in list(self._traits.values()):
+            traits.is_trained = traits.is_trained or None
+
+    def _meet(self, module: Any) -> Traits:
+        key = id(module)
+        reference = weakref.ref(module, lambda _: self._traits.pop(key, None))
+        traits = self._traits[key] = Traits(reference, bool(_parameters(module)))
+        return traits
+
+
+def _parameters(module: Any) -> list[Any]:
+    """Past `parameters()`, which a model may have given a meaning of its own."""
+    return [each for part in module.modules() for each in part._parameters.values() if each is not None]

@@ -1,0 +1,154 @@
+"""Records the parts of an iteration: loading, forward, zero-grad, backward and update."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from .._events import DEVICE
+from .._recorder import Span, failure_of, now
+from .names import BACKWARD, DATA_LOADING, FORWARD, UPDATE, ZERO_GRAD
+from .placing import Place
+from .tracker import Leave, Tracker
+
+ON_THE_GPU = (FORWARD, BACKWARD, UPDATE)
+
+
+class Part:
+    """A running call. Calling it ends it."""
+
+    __slots__ = ("gpu_start", "place", "samples", "span", "tracker")
+
+    def __init__(self, tracker: Tracker, name: str, place: Place, at_ns: int) -> None:
+        self.tracker, self.place, self.samples = tracker, place, 0
+        self.span = tracker.recorder.begin(name, None, at_ns)
+        is_timed = place is Place.STEP and name in ON_THE_GPU and sys.modules["torch.cuda"]._initialized
+        self.gpu_start = tracker.recorder.device.mark(timed=True) if is_timed else None
+        tracker.is_busy = True
+
+    def __call__(self, result: Any, error: BaseException | None) -> None:
+        tracker = self.tracker
+        tracker.is_busy = False
+        at_ns = tracker.loops.active_ns = now()
+        if self.gpu_start is not None and error is None:
+            self._time_on_gpu()
+        if self.place is Place.UNSURE and error is None:
+            tracker.recorder.end(self.span, at_ns, discard=True)
+            tracker.placer.hold(self.span, at_ns, self.samples)
+        else:
+            tracker.recorder.end(self.span, at_ns, None if error is None else failure_of(error))
+
+    def take_back(self) -> None:
+        self.tracker.is_busy = False
+        self.tracker.recorder.end(self.span, discard=True)
+
+    def _time_on_gpu(self) -> None:
+        recorder, start, start_ns = self.tracker.recorder, self.gpu_start, self.span.start_ns
+        end = recorder.device.mark(timed=True)
+        if start is not None and end is not None and end.device == start.device:
+            path = _path_of(self.span)
+            recorder.device.after(
+                end,
+                lambda: recorder.event(
+                    "i", DEVICE, {"path": path, "dur": round(start.elapsed_time(end) * 1000)}, start_ns
+                ),
+            )
+
+
+def _path_of(span: Span) -> list[str]:
+    spans = span.lane.spans
+    return [each.name for each in spans[: spans.index(span) + 1]]
+
+
+def load(tracker: Tracker, batches: Any, size_of: Callable[[Any], int], at_ns: int) -> Leave | None:
+    place = tracker.placer.before_load(batches, at_ns)
+    if place is None:
+        return None
+    part = Part(tracker, DATA_LOADING, place, at_ns)
+
+    def leave(batch: Any, error: BaseException | None) -> None:
+        if isinstance(error, StopIteration):
+            part.take_back()
+            tracker.placer.after_last_batch(place, at_ns)
+            return
+        loops = tracker.loops
+        if place is not Place.EVALUATION:
+            part.samples = size_of(batch)
+            if place is Place.STEP:
+                loops.readings.add_loaded(part.samples)
+        elif loops.evaluation is not None:
+            loops.evaluation.unused_batches += 1
+        part(batch, error)
+
+    return leave
+
+
+def forward(tracker: Tracker, model: Any) -> Part | None:
+    at_ns = now()
+    place = tracker.placer.before_forward(model, at_ns)
+    return place and Part(tracker, FORWARD, place, at_ns)
+
+
+def zero_grad(tracker: Tracker) -> Part | None:
+    at_ns = now()
+    place = tracker.placer.before_zero_grad(at_ns)
+    return place and Part(tracker, ZERO_GRAD, place, at_ns)
+
+
+def backward(tracker: Tracker, loss: Any) -> Part | None:
+    tracker.wake(is_training=True)
+    at_ns = now()
+    place = tracker.placer.before_backward(at_ns)
+    if place is Place.STEP:
+        tracker.loops.readings.add_backward(loss)
+    return place and Part(tracker, BACKWARD, place, at_ns)
+
+
+class Update:
+    """An optimizer's step."""
+
+    def __init__(self, tracker: Tracker, optimizer: Any, place: Place, at_ns: int) -> None:
+        self._tracker, self._optimizer = tracker, optimizer
+        self._part = Part(tracker, UPDATE, place, at_ns)
+        self.args: tuple[Any, ...] | None = None
+
+    def around_closure(self, closure: Callable[..., Any]) -> Callable[..., Any]:
+        """The closure runs the forward and backward passes, so the update's span starts over after it."""
+        readings = self._tracker.loops.readings
+        loss_before = readings.loss
+
+        def run(*args: Any, **named: Any) -> Any:
+            self._part.take_back()
+            # L-BFGS evaluates the same loss again and again.
+            readings.loss = loss_before
+            try:
+                return closure(*args, **named)
+            finally:
+                self._part = Part(self._tracker, UPDATE, self._part.place, now())
+
+        return run
+
+    def __call__(self, result: Any, error: BaseException | None) -> None:
+        self._part(result, error)
+        if error is None and self._part.place is Place.STEP:
+            self._tracker.loops.has_updated = True
+            self._tracker.loops.readings.add_update(self._optimizer)
+
+
+def update(tracker: Tracker, optimizer: Any) -> Update | None:
+    at_ns = now()
+    place = tracker.placer.before_update(optimizer, at_ns)
+    return place and Update(tracker, optimizer, place, at_ns)
+
+
+def leading_size(batch: Any, depth: int = 0) -> int:
+    """The first dimension of the first tensor in a batch, or 0."""
+    if isinstance(batch, sys.modules["torch"].Tensor):
+        return int(batch.shape[0]) if batch.dim() > 0 and not batch.is_nested else 0
+    if depth < 3 and isinstance(batch, (tuple, list, Mapping)):
+        for item in batch.values() if isinstance(batch, Mapping) else batch:
+            size = leading_size(item, depth + 1)
+            if size:
+                return size
+    return 0

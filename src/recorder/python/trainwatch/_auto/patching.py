@@ -1,0 +1,105 @@
+"""Puts a hook around a library's function. Whatever the hook does wrong, the function runs as it would have."""
+
+from __future__ import annotations
+
+import functools
+import sys
+from _thread import get_ident
+from collections.abc import Callable, Iterator
+from types import CodeType, FunctionType, ModuleType
+from typing import Any, Optional
+
+from .._warning import warn
+from . import tracker as tracking
+from .tracker import Leave, Tracker
+
+Args = tuple[Any, ...]
+Named = dict[str, Any]
+# Is handed the call's arguments, and returns what to do after the call, if anything. That may hold other `args`.
+Enter = Callable[[Tracker, Args, Named], Optional[Leave]]  # noqa: UP045
+
+
+def around(owner: Any, name: str, enter: Enter, *exporters: Any) -> None:
+    """`exporters` are other modules that hold the same function. A function that this version lacks is left out."""
+    original = vars(owner).get(name)
+    if original is None:
+        return
+    if isinstance(original, classmethod):
+        setattr(owner, name, classmethod(hooked(original.__func__, enter)))
+        return
+    replacement = hooked(original, enter)
+    for holder in (owner, *exporters):
+        setattr(holder, name, replacement)
+
+
+def hooked(original: Callable[..., Any], enter: Enter) -> Callable[..., Any]:
+    is_compiling = getattr(getattr(sys.modules["torch"], "compiler", None), "is_compiling", bool)
+
+    @functools.wraps(original)
+    def call(*args: Any, **named: Any) -> Any:
+        # First, so that the compiler traces nothing else of ours.
+        if is_compiling():
+            return original(*args, **named)
+        tracker = tracking.current
+        if tracker is None or tracker.is_busy or (tracker.thread != get_ident() and not tracker.adopt_thread(enter)):
+            return original(*args, **named)
+        try:
+            leave = enter(tracker, args, named)
+        except Exception as ours:
+            give_up(ours)
+            leave = None
+        if leave is None:
+            return original(*args, **named)
+        try:
+            result = original(*(getattr(leave, "args", None) or args), **named)
+        except BaseException as error:
+            _leave(leave, None, error)
+            raise
+        _leave(leave, result, None)
+        return result
+
+    return call
+
+
+def pause(name: str) -> Enter:
+    """For a call that is a span and no more."""
+
+    def enter(tracker: Tracker, args: object, named: object) -> Leave:
+        tracker.wake()
+        return tracker.pause(name)
+
+    return enter
+
+
+def _leave(leave: Leave, result: Any, error: BaseException | None) -> None:
+    try:
+        leave(result, error)
+    except Exception as ours:
+        give_up(ours)
+
+
+def give_up(error: Exception) -> None:
+    """After a bug, the spans that followed could not be trusted."""
+    tracking.stop()
+    warn(f"recording has stopped after a bug of ours: {error!r}")
+
+
+def hide_from_compiler(eval_frame: ModuleType) -> None:
+    """After a graph break, torch.compile would compile our functions and spend the job's recompile limit on them."""
+    for name, module in list(sys.modules.items()):
+        if name.startswith("trainwatch."):
+            for code in _code_in(module, name):
+                eval_frame.skip_code(code)
+
+
+def _code_in(holder: object, module: str) -> Iterator[CodeType]:
+    if isinstance(holder, CodeType):
+        yield holder
+        parts = [part for part in holder.co_consts if isinstance(part, CodeType)]
+    elif isinstance(holder, FunctionType):
+        parts = [holder.__code__]
+    else:
+        members = vars(holder).values()
+        parts = [part for part in members if isinstance(part, (FunctionType, type)) and part.__module__ == module]  # type: ignore[misc]
+    for part in parts:
+        yield from _code_in(part, module)

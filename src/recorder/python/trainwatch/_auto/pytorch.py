@@ -1,0 +1,117 @@
+"""Hooks the calls that make up a step in PyTorch."""
+
+from __future__ import annotations
+
+import functools
+from typing import Any
+
+from .._recorder import now
+from . import parts
+from .checkpoints import hook_serialization
+from .names import DATA_LOADING
+from .patching import Args, Named, around, hooked
+from .startup import hook_startup
+from .tracker import Leave, Tracker, proves_training
+
+# Starting a loader's workers is part of the wait for its first batch, if that is asked for at once.
+AT_ONCE_NS = 10_000_000
+
+
+def hook_torch(torch: Any) -> None:
+    loaders = torch.utils.data.dataloader
+    around(loaders.DataLoader, "__iter__", _start_loader)
+    around(loaders._BaseDataLoaderIter, "__next__", _load)
+    around(torch.nn.Module, "__call__", _forward)
+    around(torch.nn.Module, "zero_grad", _zero_grad)
+    around(torch.optim.Optimizer, "zero_grad", _zero_grad)
+    around(torch.autograd, "backward", _backward)
+    _hook_every_optimizer(torch.optim.Optimizer)
+    scaler = getattr(torch.amp, "GradScaler", None) or torch.cuda.amp.GradScaler
+    around(scaler, "scale", _scale)
+    around(scaler, "step", _scaled_update)
+    hook_startup(torch)
+    hook_serialization(torch)
+
+
+def _hook_every_optimizer(optimizer: Any) -> None:
+    """PyTorch passes each optimizer class's `step` through this function once."""
+    profiled = optimizer.profile_hook_step
+    optimizer.profile_hook_step = staticmethod(lambda step: hooked(profiled(step), _update))
+
+
+def _start_loader(tracker: Tracker, args: Args, named: Named) -> Leave | None:
+    loader, at_ns = args[0], now()
+    sampler = getattr(loader.batch_sampler, "sampler", None) or loader.sampler
+    replicas = getattr(loader.batch_sampler, "num_processes", None) or getattr(sampler, "num_replicas", None)
+    tracker.loops.readings.replicas = tracker.loops.readings.replicas or replicas
+    place = tracker.placer.before_loader(at_ns)
+    if place is None:
+        return None
+    part = parts.Part(tracker, DATA_LOADING, place, at_ns)
+
+    def leave(batches: Any, error: BaseException | None) -> None:
+        part.take_back()
+        tracker.started_loader = (id(batches), at_ns, now())
+
+    return leave
+
+
+def _load(tracker: Tracker, args: Args, named: Named) -> Leave | None:
+    batches, at_ns = args[0], now()
+    started, tracker.started_loader = tracker.started_loader, None
+    if started is not None and started[0] == id(batches) and at_ns - started[2] < AT_ONCE_NS:
+        at_ns = started[1]
+    return parts.load(tracker, batches, functools.partial(_batch_size, batches), at_ns)
+
+
+def _batch_size(batches: Any, batch: Any) -> int:
+    """The loader's word counts for more than a tensor's shape, which may have the sequence first."""
+    sampler, seen = batches._index_sampler, parts.leading_size(batch)
+    stated = getattr(sampler, "batch_size", None)
+    if not isinstance(stated, int) or seen == stated:
+        return seen
+    try:
+        may_be_short = getattr(sampler, "split_batches", False) or batches._num_yielded >= len(sampler)
+    except TypeError:
+        may_be_short = False
+    return seen if may_be_short and 0 < seen < stated else stated
+
+
+def _forward(tracker: Tracker, args: Args, named: Named) -> Leave | None:
+    model = args[0]
+    if not tracker.guesser.models.is_model(model):
+        return None
+    part = parts.forward(tracker, model)
+    readings = tracker.loops.readings
+    if part is not None and part.place is parts.Place.STEP and readings.wants_input_size():
+        readings.add_passed(parts.leading_size(args[1:] or named))
+    return part
+
+
+def _zero_grad(tracker: Tracker, args: Args, named: Named) -> Leave | None:
+    return parts.zero_grad(tracker)
+
+
+@proves_training
+def _backward(tracker: Tracker, args: Args, named: Named) -> Leave | None:
+    # Given a gradient, the tensor is some layer's output rather than a loss.
+    has_gradient = (args[1] if len(args) > 1 else named.get("grad_tensors")) is not None
+    return parts.backward(tracker, None if has_gradient or not args else args[0])
+
+
+def _update(tracker: Tracker, args: Args, named: Named) -> Leave | None:
+    update = parts.update(tracker, args[0])
+    if update is not None and callable(named.get("closure")):
+        named["closure"] = update.around_closure(named["closure"])
+    elif update is not None and len(args) > 1 and callable(args[1]):
+        update.args = (args[0], update.around_closure(args[1]), *args[2:])
+    return update
+
+
+def _scale(tracker: Tracker, args: Args, named: Named) -> None:
+    tracker.loops.readings.note_unscaled(args[1] if len(args) > 1 else named.get("outputs"))
+
+
+def _scaled_update(tracker: Tracker, args: Args, named: Named) -> Leave | None:
+    """It is a step even when the scaler finds an overflow and skips the optimizer. The frameworks count it so."""
+    return parts.update(tracker, args[1] if len(args) > 1 else named["optimizer"]) if args[0].is_enabled() else None

@@ -1,0 +1,108 @@
+"""Hooks the initialisations."""
+
+from __future__ import annotations
+
+import sys
+from types import FrameType
+from typing import Any
+
+from .._recorder import Recorder, Span
+from . import tracker as tracking
+from .names import DISTRIBUTED_INIT, LOADER_INIT, MODEL_INIT, OPTIMIZER_INIT
+from .patching import Args, Named, around, hooked, pause
+from .tracker import Leave, Tracker, proves_training
+
+
+def hook_startup(torch: Any) -> None:
+    around(torch.utils.data.DataLoader, "__init__", pause(LOADER_INIT))
+    around(torch.optim.Optimizer, "__init__", _make_optimizer)
+    if torch.distributed.is_available():
+        around(torch.distributed.distributed_c10d, "init_process_group", _join_group, torch.distributed)
+        around(torch.nn.parallel.DistributedDataParallel, "__init__", _replicate)
+    torch.nn.modules.module.register_module_parameter_registration_hook(hooked(_keep_parameter, _make_parameter))
+
+
+def hook_fsdp(fsdp: Any) -> None:
+    around(fsdp.FullyShardedDataParallel, "__init__", pause(MODEL_INIT))
+
+
+@proves_training
+def _make_optimizer(tracker: Tracker, args: Args, named: Named) -> Leave:
+    tracker.wake()
+    end_span = tracker.pause(OPTIMIZER_INIT)
+
+    def leave(result: Any, error: BaseException | None) -> None:
+        end_span(result, error)
+        if error is None:
+            tracker.guesser.models.add_optimizer(args[0])
+
+    return leave
+
+
+@proves_training
+def _join_group(tracker: Tracker, args: Args, named: Named) -> Leave:
+    if named.get("rank", -1) >= 0 and named.get("world_size", -1) > 0:
+        tracker.recorder.set_rank(named["rank"], named["world_size"])
+    tracker.wake(is_training=True)
+    end_span = tracker.pause(DISTRIBUTED_INIT)
+
+    def leave(result: Any, error: BaseException | None) -> None:
+        end_span(result, error)
+        distributed = sys.modules["torch.distributed"]
+        if distributed.is_initialized():
+            tracker.recorder.set_rank(distributed.get_rank(), distributed.get_world_size())
+
+    return leave
+
+
+def _replicate(tracker: Tracker, args: Args, named: Named) -> Leave:
+    end_span = tracker.pause(MODEL_INIT)
+
+    def leave(result: Any, error: BaseException | None) -> None:
+        end_span(result, error)
+        if error is None:
+            tracker.loops.readings.replicas = args[0].process_group.size()
+
+    return leave
+
+
+def _keep_parameter(module: object, name: str, parameter: object) -> None:
+    return None
+
+
+def _make_parameter(tracker: Tracker, args: Args, named: Named) -> None:
+    """A model's constructor cannot be wrapped: Lightning reads the call stack to find its arguments."""
+    if tracker.loops.training is not None or tracker.is_making_model or sys.gettrace() is not None:
+        return
+    constructor = _outermost_constructor(sys._getframe())
+    if constructor is not None:
+        tracker.wake()
+        constructor.f_trace = EndsWithFrame(tracker.recorder, tracker.start_making_model())
+
+
+def _outermost_constructor(frame: FrameType | None) -> FrameType | None:
+    outermost, module = None, sys.modules["torch"].nn.Module
+    while frame is not None:
+        code = frame.f_code
+        if (
+            code.co_name == "__init__"
+            and code.co_argcount
+            and isinstance(frame.f_locals.get(code.co_varnames[0]), module)
+        ):
+            outermost = frame
+        frame = frame.f_back
+    return outermost
+
+
+class EndsWithFrame:
+    """Kept in a frame's unused slot for a debugger, so that it is released when the function returns."""
+
+    def __init__(self, recorder: Recorder, span: Span) -> None:
+        self._recorder, self._span = recorder, span
+
+    def __call__(self, *event: object) -> None:
+        return None
+
+    def __del__(self) -> None:
+        if tracking.current is not None:
+            self._recorder.end(self._span)

@@ -1,0 +1,98 @@
+"""What the hooks of one process share."""
+
+from __future__ import annotations
+
+import os
+from _thread import get_ident
+from collections.abc import Callable
+from typing import Any, Optional
+
+from .. import _session
+from .._recorder import Recorder, Span, failure_of, now
+from .guessing import Guesser
+from .loops import Loops
+from .names import MODEL_INIT
+from .placing import Placer
+
+# Is handed the call's result, or its error.
+Leave = Callable[[Any, Optional[BaseException]], None]  # noqa: UP045
+
+
+class Tracker:
+    def __init__(self, recorder: Recorder) -> None:
+        self.recorder = recorder
+        self.loops = Loops(recorder)
+        self.guesser = Guesser(self.loops)
+        # A framework's, while it runs one of its loops.
+        self.placer: Placer = self.guesser
+        # Inside a recorded call. Only the outermost counts.
+        self.is_busy = False
+        # Others, such as a thread that prefetches batches or writes checkpoints, hold up no step.
+        self.thread = get_ident()
+        # Whether the framework's settings are recorded.
+        self.is_described = False
+        # The identity of a loader's newest iterator, and when making it began and ended.
+        self.started_loader: tuple[int, int, int] | None = None
+        self._model_init: Span | None = None
+        recorder.before_finish = self._finish
+
+    def adopt_thread(self, enter: object) -> bool:
+        """Whether the calling thread turns out to be the one that trains, as under Ray."""
+        if getattr(enter, "proves_training", False) and self.loops.training is None:
+            self.thread = get_ident()
+        return self.thread == get_ident()
+
+    def wake(self, is_training: bool = False) -> None:
+        """Starts this process's file. A child, such as a loader's worker, gets one only if it trains."""
+        if not self.recorder.is_active and (is_training or not _session.is_child()):
+            _session.wanted()
+
+    @property
+    def is_making_model(self) -> bool:
+        return self._model_init is not None and self._model_init.is_open
+
+    def start_making_model(self) -> Span:
+        self._model_init = self.recorder.begin_seldom(MODEL_INIT)
+        return self._model_init
+
+    def pause(self, name: str) -> Leave:
+        """A span for something other than a step, such as a save."""
+        self.placer.before_pause()
+        span = self.recorder.begin_seldom(name)
+        self.is_busy = True
+
+        def leave(result: Any, error: BaseException | None) -> None:
+            self.is_busy = False
+            self.loops.active_ns = now()
+            self.recorder.end(span, error=failure_of(error))
+
+        return leave
+
+    def _finish(self) -> None:
+        self.guesser.settle()
+        self.loops.leave_training(self.loops.active_ns)
+
+
+def proves_training(enter: Any) -> Any:
+    enter.proves_training = True
+    return enter
+
+
+current: Tracker | None = None
+
+
+def stop() -> None:
+    global current
+    tracker, current = current, None
+    if tracker is not None:
+        tracker.recorder.before_finish = None
+        tracker.recorder.discard_nested()
+
+
+def _start() -> None:
+    global current
+    current = None if _session.current is None else Tracker(_session.current)
+
+
+_start()
+os.register_at_fork(after_in_child=_start)
