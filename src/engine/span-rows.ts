@@ -1,6 +1,7 @@
 import { elapsedSec, OpenSpans } from '../analysis/spans/open-spans.ts';
 import type { RankSpans } from '../analysis/spans/rank-spans.ts';
 import type { JobView, SpanRow, ViewRequest } from '../model/snapshot.ts';
+import { DEVICE_SPAN } from '../model/span-names.ts';
 import type { Digests } from '../store/digests.ts';
 import type { SpanGroup } from '../store/span-group.ts';
 
@@ -43,7 +44,8 @@ export function spanRows(
       errors,
     };
   });
-  return { total: visited.length, rows: rows.sort((a, b) => a.index - b.index), rank: spans?.rank };
+  const isHostTime = spans?.files.some(({ knownFacts }) => knownFacts.isHostTime);
+  return { total: visited.length, rows: rows.sort((a, b) => a.index - b.index), rank: spans?.rank, isHostTime };
 }
 
 function visitTree({ root, files }: RankSpans, nowSec: number): Visited[] {
@@ -58,7 +60,7 @@ function visitTree({ root, files }: RankSpans, nowSec: number): Visited[] {
       group,
       index: visited.length,
       openSinceSec,
-      share: parentSec > 0 ? sec / parentSec : undefined,
+      share: parentSec > 0 && group.name !== DEVICE_SPAN ? sec / parentSec : undefined,
       weight: ownWeight,
     };
     visited.push(row);

@@ -8,8 +8,12 @@ export function howToLog(logdir?: string): string[] {
   const pattern = `To read lines that the job prints: python -u, and --pattern 'step (?<step>\\d+) loss (?<loss>\\S+)'.`;
   if (logdir === undefined) return [pattern];
   return [
+    `To record a PyTorch, Lightning or Hugging Face job unedited: trainwatch run --logdir ${shellWord(logdir)} -- python train.py`,
     `To log from PyTorch: SummaryWriter(${JSON.stringify(logdir)}, flush_secs=5), then add_scalar("train/loss", loss, step).`,
     'With the Hugging Face Trainer: report_to="tensorboard", logging_steps=10.',
     pattern,
   ];
 }
+
+const shellWord = (text: string): string =>
+  /^[\w./@%+=:,-]+$/.test(text) ? text : `'${text.replaceAll("'", `'\\''`)}'`;

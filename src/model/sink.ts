@@ -68,6 +68,8 @@ export interface LogFacts {
   worldSize?: number;
   host?: string;
   pid?: number;
+  /** Its spans are the host's time: a GPU may still be at work on one that has ended. */
+  isHostTime?: boolean;
   totalSteps?: number;
   /** Progress that is no point of a series, such as a progress bar's count. */
   step?: number;

@@ -39,7 +39,7 @@ export interface JobView {
   ranks: number;
   window: Window;
   metrics: { total: number; rows: MetricRow[] };
-  spans: { total: number; rows: SpanRow[]; rank?: number };
+  spans: { total: number; rows: SpanRow[]; rank?: number; isHostTime?: boolean };
   phases: Phase[];
 }
 

@@ -42,10 +42,11 @@ export class Run {
     return this.spanRoot;
   }
 
-  /** A profiler may spread one phase over several files. */
+  /** Ludwig spreads one phase over several files. Our recorders write a file per launch, and the newest counts. */
   get phases(): Phase[] {
     const merged = new Map<string, Phase>();
-    for (const file of this.files)
+    const newestFirst = this.files.toSorted((a, b) => b.onDisk.modifiedSec - a.onDisk.modifiedSec || 0);
+    for (const file of newestFirst)
       for (const [key, phase] of file.phases) merged.set(key, { ...phase, ...merged.get(key) });
     return [...merged.values()];
   }

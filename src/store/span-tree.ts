@@ -77,16 +77,23 @@ export class SpanNode implements SpanPath {
   durations = new Columns();
   readonly openSpans = new Set<RunningSpan>();
   readonly folded: FoldedSpans[] = [];
-  firstStartSec = Infinity;
   totalSec = 0;
   errors = 0;
   lastError?: string;
+  private firstClosedStartSec = Infinity;
 
   constructor(
     readonly tree: SpanTree,
     readonly name: string,
     private readonly depth: number,
   ) {}
+
+  /** A span that was taken back does not count. */
+  get firstStartSec(): number {
+    let firstSec = this.firstClosedStartSec;
+    for (const { startSec } of this.openSpans) if (startSec < firstSec) firstSec = startSec;
+    return firstSec;
+  }
 
   child(name: string): SpanPath {
     const known = this.children.get(name);
@@ -105,14 +112,13 @@ export class SpanNode implements SpanPath {
     const span = new RunningSpan(this, startSec, step);
     tree.openSpans++;
     tree.noteEvent(startSec, startSec);
-    if (startSec < this.firstStartSec) this.firstStartSec = startSec;
     this.openSpans.add(span);
     return span;
   }
 
   add(startSec: number, durationSec: number, step = Number.NaN): void {
     this.tree.noteEvent(startSec, startSec + durationSec);
-    if (startSec < this.firstStartSec) this.firstStartSec = startSec;
+    if (startSec < this.firstClosedStartSec) this.firstClosedStartSec = startSec;
     this.durations.append(step, startSec, durationSec);
     this.totalSec += durationSec;
   }
@@ -121,7 +127,7 @@ export class SpanNode implements SpanPath {
     this.tree.noteEvent(totals.firstStartSec, totals.firstStartSec);
     // As many as the spans themselves would have made, so that folding a file is not taken for new data.
     this.tree.events += 2 * totals.count - 1;
-    this.firstStartSec = Math.min(this.firstStartSec, totals.firstStartSec);
+    this.firstClosedStartSec = Math.min(this.firstClosedStartSec, totals.firstStartSec);
     this.folded.push(totals);
     this.totalSec += totals.totalSec;
     this.errors += totals.errors;
@@ -167,7 +173,7 @@ export class SpanNode implements SpanPath {
       span.node = this;
       this.openSpans.add(span);
     }
-    this.firstStartSec = Math.min(this.firstStartSec, other.firstStartSec);
+    this.firstClosedStartSec = Math.min(this.firstClosedStartSec, other.firstClosedStartSec);
     this.totalSec += other.totalSec;
     this.errors += other.errors;
     this.lastError = other.lastError ?? this.lastError;

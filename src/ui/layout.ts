@@ -25,7 +25,7 @@ const FEWEST_ROWS_FOR_HINTS = 10;
 const FEWEST_ROWS_FOR_PANES = 6;
 const FEWEST_ROWS_FOR_BASELINE = 5;
 const GUTTER = 2;
-const NO_SPANS = 'no spans: a torch.profiler, OpenTelemetry or nv-one-logger trace would fill this';
+const NO_SPANS = 'no spans: `trainwatch run --logdir DIR -- python train.py` records them';
 
 export interface Scene {
   snapshot: Snapshot;
@@ -117,9 +117,10 @@ function timeSlot({ verdict, spans }: JobView): Slot {
   };
 }
 
-function phasesSlot({ phases }: JobView): Slot {
+function phasesSlot({ phases, verdict }: JobView): Slot {
   if (phases.length === 0) return fixed([]);
-  return { least: 2, most: phases.length + 1, draw: (width, height) => phasesPane(phases, width, height) };
+  const isRunning = verdict?.state === 'running' || verdict?.state === 'stalled';
+  return { least: 2, most: phases.length + 1, draw: (width, height) => phasesPane(phases, isRunning, width, height) };
 }
 
 /** With no room for titles: the first metrics, the innermost open span and the GPUs' mean load. */

@@ -67,7 +67,7 @@ describe('stats', () => {
   test('says what it looked for in an empty directory', () => {
     expect(trainwatch(['stats', tempFolder()])).toMatchObject({
       status: 2,
-      stderr: expect.stringMatching(/Looked for TensorBoard.*SummaryWriter/),
+      stderr: expect.stringMatching(/Looked for TensorBoard.*trainwatch run --logdir/),
     });
   });
 

@@ -50,3 +50,6 @@ export function tensorBoardStats(logdir) {
     execFileSync(pythonWith('tensorboard', 'numpy'), [script, logdir], { encoding: 'utf8', stdio: 'pipe' }),
   );
 }
+
+/** The oldest Python that the recorder supports, where one is named. */
+export const oldestPython = () => process.env.TRAINWATCH_TEST_OLDEST_PYTHON ?? pythonWith('pip');

@@ -8,7 +8,7 @@ import { BIN } from './cli.ts';
 import { tempFolder } from './folders.ts';
 import { killProcessesIn, processesIn } from './processes.js';
 
-const PATIENCE_MS = 120_000;
+const PATIENCE_MS = Number(process.env.TRAINWATCH_TEST_PATIENCE_MS ?? 120_000);
 const LOOK_INTERVAL_MS = 50;
 
 export const EARLIER_OUTPUT = 'printed before the command';

@@ -37,10 +37,12 @@ export function endingOf(job: Job): Ending | undefined {
   return { ...file.knownFacts.outcome!, file: file.origin.name, format: file.origin.format, rank };
 }
 
-/** One rank's error brings the others down. A console log has the error's own words, where a tracker has a code. */
+/** One rank's error brings the others down. An error's own words say more than a launcher's exit code. */
 function firstToFail(files: FileLog[]): FileLog | undefined {
   const failed = files.filter((file) => file.knownFacts.outcome!.state === 'failed');
-  const vagueness = ({ origin, knownFacts }: FileLog): number =>
-    origin.format === 'console' ? 0 : knownFacts.outcome!.cause ? 1 : 2;
+  const vagueness = ({ origin, knownFacts: { outcome } }: FileLog): number => {
+    if (!outcome!.cause) return 3;
+    return /^(exit code|killed by) /.test(outcome!.cause) ? 2 : origin.format === 'console' ? 0 : 1;
+  };
   return failed.sort((a, b) => vagueness(a) - vagueness(b) || a.lastSec - b.lastSec || 0)[0];
 }

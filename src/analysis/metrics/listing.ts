@@ -59,7 +59,8 @@ export class MetricLister {
         format: files[0]!.origin.format,
         place,
         files,
-        rank: rankInPath(posix.join(place, series.source)),
+        rank:
+          (files.length === 1 ? files[0]!.knownFacts.rank : undefined) ?? rankInPath(posix.join(place, series.source)),
         isSecondary: false,
       };
     });
@@ -97,9 +98,9 @@ export class MetricLister {
 
 function labelOtherRanks(metrics: Metric[]): void {
   const firstRanks = new Map<string, number>();
-  for (const { label, rank } of metrics) firstRanks.set(label, Math.min(rank ?? -1, firstRanks.get(label) ?? Infinity));
+  for (const { label, rank } of metrics) firstRanks.set(label, Math.min(rank ?? 0, firstRanks.get(label) ?? Infinity));
   for (const metric of metrics) {
-    metric.isSecondary = (metric.rank ?? -1) !== firstRanks.get(metric.label);
+    metric.isSecondary = (metric.rank ?? 0) !== firstRanks.get(metric.label);
     if (metric.isSecondary) metric.label = `rank${metric.rank}/${metric.label}`;
   }
 }

@@ -1,10 +1,11 @@
 // What recent steps were made of.
 
-import { SPAN } from '../../model/span-names.ts';
+import { DEVICE_SPAN, SPAN } from '../../model/span-names.ts';
 import type { Points } from '../../store/points.ts';
 import { type Metric, trainingMetric } from '../metrics/metric.ts';
+import { sum } from '../numbers/robust.ts';
 import { guessUnitSec, type StepTimes } from '../speed/step-times.ts';
-import type { RankSpans } from './rank-spans.ts';
+import type { RankSpans, StepPart } from './rank-spans.ts';
 
 export const PROFILED_STEPS = 100;
 
@@ -16,10 +17,22 @@ export interface StepProfile {
   parts: Map<string, number[]>;
 }
 
-/** Of the steps `from` to `to` among a rank's step spans. */
+/**
+ * Of the steps `from` to `to` among a rank's step spans. The host only queues a GPU's work, so a part's time on the GPU
+ * is the truer one. Where that overlaps the wait for data, the host sets the pace and its own times are used.
+ */
 export function profileOfSpans({ step, parts }: RankSpans, from: number, to: number): StepProfile | undefined {
   if (!step || to <= from) return undefined;
-  const { durations } = step;
+  const onGpu = parts.map((part) => ({
+    ...part,
+    group: part.group.children.find(({ name }) => name === DEVICE_SPAN) ?? part.group,
+  }));
+  const profile = profileOf(step.durations, onGpu, from, to);
+  const overlaps = sum([...profile.parts.values()].map(sum)) > 1.05 * sum(profile.stepSec);
+  return overlaps ? profileOf(step.durations, parts, from, to) : profile;
+}
+
+function profileOf(durations: Points, parts: StepPart[], from: number, to: number): StepProfile {
   const indexes = Array.from({ length: to - from }, (_, at) => from + at);
   const starts = indexes.map((index) => durations.wallAt(index));
   const stepSec = indexes.map((index) => durations.valueAt(index));

@@ -3,11 +3,10 @@ import type { JobView, SpanRow } from '../../model/snapshot.ts';
 import { accent, critical, faint, good, plain, strong } from '../text/style.ts';
 import { cutMiddle, fit, safe, widthOf } from '../text/width.ts';
 import { type Column, cells, columnsThatFit, titleRule, totalWidth } from '../widgets/columns.ts';
+import { LEFT_OPEN, OPEN } from '../widgets/open-marks.ts';
 import { firstVisible, scrollNote } from '../widgets/scroll.ts';
 import { NUMBER_WIDTH, statColumn } from '../widgets/stat-columns.ts';
 
-const OPEN = '●';
-const LEFT_OPEN = '○';
 const NAME_SHARE = 0.5;
 const DEEPEST_INDENT = 8;
 
@@ -51,7 +50,7 @@ export function spansPane(
   height: number,
   nowSec: number,
 ): string[] {
-  const { total, rows, rank } = job.spans;
+  const { total, rows, rank, isHostTime } = job.spans;
   const room = height - 1;
   const selected = cursor === undefined ? undefined : Math.min(cursor, total - 1);
   const first = firstVisible(selected ?? 0, total, room);
@@ -78,7 +77,12 @@ export function spansPane(
   const partNote =
     selected === undefined ? total > room && `${room} of ${total}` : scrollNote(first, visible.length, total);
   return [
-    titleRule('spans', [job.ranks > 1 && rank !== undefined && `rank ${rank}`, partNote], width, columns),
+    titleRule(
+      'spans',
+      [job.ranks > 1 && rank !== undefined && `rank ${rank}`, partNote, isHostTime && 'host time'],
+      width,
+      columns,
+    ),
     ...lines,
   ];
 }

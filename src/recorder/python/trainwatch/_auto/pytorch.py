@@ -10,6 +10,7 @@ from . import parts
 from .checkpoints import hook_serialization
 from .names import DATA_LOADING
 from .patching import Args, Named, around, hooked
+from .placing import Place
 from .startup import hook_startup
 from .tracker import Leave, Tracker, proves_training
 
@@ -83,7 +84,7 @@ def _forward(tracker: Tracker, args: Args, named: Named) -> Leave | None:
         return None
     part = parts.forward(tracker, model)
     readings = tracker.loops.readings
-    if part is not None and part.place is parts.Place.STEP and readings.wants_input_size():
+    if part is not None and part.place is Place.STEP and readings.wants_input_size():
         readings.add_passed(parts.leading_size(args[1:] or named))
     return part
 

@@ -7,7 +7,6 @@ from types import FrameType
 from typing import Any
 
 from .._recorder import Recorder, Span
-from . import tracker as tracking
 from .names import DISTRIBUTED_INIT, LOADER_INIT, MODEL_INIT, OPTIMIZER_INIT
 from .patching import Args, Named, around, hooked, pause
 from .tracker import Leave, Tracker, proves_training
@@ -72,12 +71,12 @@ def _keep_parameter(module: object, name: str, parameter: object) -> None:
 
 def _make_parameter(tracker: Tracker, args: Args, named: Named) -> None:
     """A model's constructor cannot be wrapped: Lightning reads the call stack to find its arguments."""
-    if tracker.loops.training is not None or tracker.is_making_model or sys.gettrace() is not None:
+    if tracker.loops.training is not None or sys.gettrace() is not None:
         return
     constructor = _outermost_constructor(sys._getframe())
     if constructor is not None:
         tracker.wake()
-        constructor.f_trace = EndsWithFrame(tracker.recorder, tracker.start_making_model())
+        _end_on_return(constructor, tracker.recorder, tracker.recorder.begin_seldom(MODEL_INIT))
 
 
 def _outermost_constructor(frame: FrameType | None) -> FrameType | None:
@@ -94,15 +93,18 @@ def _outermost_constructor(frame: FrameType | None) -> FrameType | None:
     return outermost
 
 
-class EndsWithFrame:
-    """Kept in a frame's unused slot for a debugger, so that it is released when the function returns."""
+def _end_on_return(frame: FrameType, recorder: Recorder, span: Span) -> None:
+    """Watches that one frame as a debugger would, and only until it returns."""
 
-    def __init__(self, recorder: Recorder, span: Span) -> None:
-        self._recorder, self._span = recorder, span
-
-    def __call__(self, *event: object) -> None:
+    def ignore_call(*event: object) -> None:
         return None
 
-    def __del__(self) -> None:
-        if tracking.current is not None:
-            self._recorder.end(self._span)
+    def watch(watched: FrameType, event: str, argument: object) -> Any:
+        if event == "return":
+            recorder.end(span)
+            if sys.gettrace() is ignore_call:
+                sys.settrace(None)
+        return watch
+
+    frame.f_trace, frame.f_trace_lines = watch, False
+    sys.settrace(ignore_call)

@@ -8,10 +8,9 @@ from collections.abc import Callable
 from typing import Any, Optional
 
 from .. import _session
-from .._recorder import Recorder, Span, failure_of, now
+from .._recorder import Recorder, failure_of, now
 from .guessing import Guesser
 from .loops import Loops
-from .names import MODEL_INIT
 from .placing import Placer
 
 # Is handed the call's result, or its error.
@@ -33,7 +32,6 @@ class Tracker:
         self.is_described = False
         # The identity of a loader's newest iterator, and when making it began and ended.
         self.started_loader: tuple[int, int, int] | None = None
-        self._model_init: Span | None = None
         recorder.before_finish = self._finish
 
     def adopt_thread(self, enter: object) -> bool:
@@ -46,14 +44,6 @@ class Tracker:
         """Starts this process's file. A child, such as a loader's worker, gets one only if it trains."""
         if not self.recorder.is_active and (is_training or not _session.is_child()):
             _session.wanted()
-
-    @property
-    def is_making_model(self) -> bool:
-        return self._model_init is not None and self._model_init.is_open
-
-    def start_making_model(self) -> Span:
-        self._model_init = self.recorder.begin_seldom(MODEL_INIT)
-        return self._model_init
 
     def pause(self, name: str) -> Leave:
         """A span for something other than a step, such as a save."""
