@@ -4,7 +4,7 @@ import { TRACE_EVENT } from '../../../model/trace-events.ts';
 import { asFinite, asNumber, asObject, asString, type JsonObject, parseJson } from '../../framing/json.ts';
 import { clockFrom } from './clock.ts';
 import { CompleteSpans } from './complete-spans.ts';
-import { readRecorderEvent } from './recorder-events.ts';
+import { pathOf, readRecorderEvent } from './recorder-events.ts';
 import type { EventHandler } from './scanner.ts';
 import { ThreadStack } from './thread-stack.ts';
 
@@ -84,7 +84,7 @@ export class ChromeEvents implements EventHandler {
     } else if (!known && this.threads.size >= THREADS_PER_FILE) {
       this.sink.problem(`more than ${THREADS_PER_FILE} threads have a span open: this one is skipped`, offset);
     } else {
-      const thread = known ?? new ThreadStack(this.sink.spans);
+      const thread = known ?? new ThreadStack(pathOf(this.sink, args.under) ?? this.sink.spans);
       this.threads.set(key, thread);
       const isInOrder = thread.begin(nameOf(event), micros, this.clock(micros), asFinite(args.step));
       if (!isInOrder) this.sink.problem('a step begins before the last one ended, so an event is missing', offset);

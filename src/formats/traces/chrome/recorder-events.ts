@@ -93,7 +93,7 @@ function readFolded(sink: Sink, args: JsonObject, _: JsonObject, offset: number)
   });
 }
 
-function pathOf(sink: Sink, names: unknown): SpanPath | undefined {
+export function pathOf(sink: Sink, names: unknown): SpanPath | undefined {
   const isPath =
     Array.isArray(names) &&
     names.length > 0 &&
