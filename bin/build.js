@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { build } from 'esbuild';
 import { buildPython } from './build-python.js';
+import { buildTypes } from './build-types.js';
 import { licenceNotices } from './licence-notices.js';
 
 const root = fileURLToPath(new URL('..', import.meta.url));
@@ -31,6 +32,9 @@ const { metafile, outputFiles } = await build({
     engine: 'src/cli/engine-process.ts',
     probe: 'src/cli/probe-process.ts',
     demo: 'demo/main.ts',
+    recorder: 'src/recorder/index.ts',
+    'recorder-courier': 'src/recorder/channel/courier-thread.ts',
+    'recorder-writer': 'src/recorder/writer/writer-process.ts',
   },
   outdir: dist,
   bundle: true,
@@ -60,4 +64,5 @@ rmSync(dist, { recursive: true, force: true });
 mkdirSync(dist);
 for (const { path, contents } of outputFiles) writeFileSync(path, contents);
 writeFileSync(join(dist, 'THIRD-PARTY-NOTICES.txt'), licenceNotices(root, Object.keys(metafile.inputs)));
+buildTypes(root, join(dist, 'types'));
 buildPython(root, join(dist, 'python'), version);

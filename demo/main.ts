@@ -1,48 +1,60 @@
 // The process behind `trainwatch demo`. It prints only when it fails, since it may share the dashboard's terminal.
+import { rmSync } from 'node:fs';
 import { setTimeout as wait } from 'node:timers/promises';
-import { Recorder } from '../src/recorder/recorder.ts';
+import type { DemoMessage } from '../src/model/demo-message.ts';
+import { startRecorder } from '../src/recorder/index.ts';
 import { parseArguments } from './arguments.ts';
+import { trainWithTfjs } from './tfjs-job.ts';
+import { loadTfjs } from './tfjs-loading.ts';
 import { train } from './training-job.ts';
 
 const EXIT_FAILED = 1;
 const EXIT_USAGE = 2;
 
-const firstLineOf = (error: unknown) => (error instanceof Error ? error.message : String(error)).split('\n')[0];
+const firstLineOf = (error: unknown) => (error instanceof Error ? error.message : String(error)).split('\n')[0]!;
+
+/** A parent that has gone is dealt with when its channel closes. */
+const tellParent = (message: DemoMessage) => process.send?.(message, () => {});
 
 function argumentsOrExit() {
   try {
     return parseArguments(process.argv.slice(2));
   } catch (error) {
-    console.error(`demo: ${firstLineOf(error)} (usage: demo.js LOGDIR [--steps N])`);
+    console.error(`demo: ${firstLineOf(error)} (usage: demo.js LOGDIR [--steps N] [--tfjs] [--temporary])`);
     process.exit(EXIT_USAGE);
   }
 }
 
 const options = argumentsOrExit();
-const recorder = new Recorder(options.logdir);
+const recorder = startRecorder(options.logdir);
 
-for (const signal of ['SIGTERM', 'SIGINT', 'SIGHUP'] as const) {
-  process.once(signal, () => {
-    recorder.end({ signal });
-    // The handler is gone now, so the parent sees a death by this signal.
-    process.kill(process.pid, signal);
-  });
+function dieOf(signal: NodeJS.Signals): void {
+  recorder.end({ signal });
+  // However the parent went, and after the recorder's last write.
+  if (options.isTemporary && !process.connected)
+    rmSync(options.logdir, { recursive: true, force: true, maxRetries: 5 });
+  process.removeAllListeners(signal).kill(process.pid, signal);
 }
+
+for (const signal of ['SIGTERM', 'SIGINT', 'SIGHUP'] as const) process.once(signal, dieOf);
 
 if (process.send) {
   // Losing the parent is a hang-up, and it may have happened while this module loaded.
-  const hangUp = () => process.kill(process.pid, 'SIGHUP');
-  if (process.connected) process.once('disconnect', hangUp);
-  else hangUp();
-  // Listening would otherwise keep the process alive after its last step.
-  process.channel?.unref();
+  if (process.connected) process.once('disconnect', () => dieOf('SIGHUP'));
+  else dieOf('SIGHUP');
+  // Listening keeps the process alive after its last step, which is only wanted when it has a folder to remove.
+  if (!options.isTemporary) process.channel?.unref();
 }
 
 try {
-  await train(recorder, { ...options, wait });
+  const tf = options.usesTfjs ? loadTfjs() : undefined;
+  tellParent({ state: 'started' });
+  await (tf ? trainWithTfjs(tf, recorder, options.totalSteps) : train(recorder, { ...options, wait }));
   recorder.end({ exitCode: 0 });
+  tellParent({ state: 'ended' });
 } catch (error) {
   recorder.end({ error });
   console.error(`demo: ${firstLineOf(error)}`);
+  tellParent({ state: 'ended', failure: firstLineOf(error) });
   process.exitCode = EXIT_FAILED;
 }

@@ -1,5 +1,14 @@
-import { SPAN } from '../src/model/span-names.ts';
-import type { Recorder } from '../src/recorder/recorder.ts';
+import {
+  type Callback,
+  CallbackOrder,
+  MetricCallback,
+  ProfilerCallback,
+  type Recorder,
+  type RunState,
+  runStages,
+  SPAN,
+  SpanCallback,
+} from '../src/recorder/index.ts';
 import { Adam } from './adam.ts';
 import { saveCheckpoint } from './checkpoint.ts';
 import { crossEntropy } from './cross-entropy.ts';
@@ -14,7 +23,7 @@ const SEED = 1;
 const BATCH_SIZE = 256;
 const LAYER_WIDTHS = [FEATURE_COUNT, 24, 24, ARM_COUNT];
 const VALIDATION_BATCHES = 8;
-const VALIDATE_EVERY_STEPS = 50;
+const STEPS_PER_EPOCH = 50;
 const CHECKPOINT_EVERY_STEPS = 200;
 
 export interface JobOptions {
@@ -31,10 +40,7 @@ export function train(recorder: Recorder, options: JobOptions): Promise<void> {
     peak_learning_rate: PEAK_LEARNING_RATE,
     seed: SEED,
   });
-  return recorder.span(SPAN.application, () => {
-    const job = new TrainingJob(recorder, options);
-    return recorder.span(SPAN.trainingLoop, () => job.loop());
-  });
+  return recorder.span(SPAN.application, () => new TrainingJob(recorder, options).run());
 }
 
 class TrainingJob {
@@ -47,54 +53,62 @@ class TrainingJob {
     private readonly options: JobOptions,
   ) {
     const random = new Random(SEED);
-    this.data = recorder.span(SPAN.dataLoaderInit, () => ({
-      loader: new DataLoader(BATCH_SIZE, random),
-      validationBatches: Array.from({ length: VALIDATION_BATCHES }, () => drawSpirals(BATCH_SIZE, random)),
-    }));
+    this.data = recorder.phase('preprocessing', () =>
+      recorder.span(SPAN.dataLoaderInit, () => ({
+        loader: new DataLoader(BATCH_SIZE, random),
+        validationBatches: Array.from({ length: VALIDATION_BATCHES }, () => drawSpirals(BATCH_SIZE, random)),
+      })),
+    );
     this.model = recorder.span(SPAN.modelInit, () => new Mlp(LAYER_WIDTHS, random));
     this.optimizer = recorder.span(SPAN.optimizerInit, () => new Adam(this.model.parameters));
   }
 
-  async loop(): Promise<void> {
-    const { logdir, totalSteps } = this.options;
-    for (let step = 1; step <= totalSteps; step++) {
-      const isDue = (intervalSteps: number) => step % intervalSteps === 0 || step === totalSteps;
-      await this.recorder.span(SPAN.trainingStep, () => this.trainStep(step), { step });
-      if (isDue(VALIDATE_EVERY_STEPS)) await this.recorder.span(SPAN.validationLoop, () => this.validate(step));
-      if (isDue(CHECKPOINT_EVERY_STEPS)) {
-        await this.paced(SPAN.checkpointSaveSync, () => saveCheckpoint(logdir, step, this.model.parameters));
-      }
+  run(): Promise<void> {
+    const { recorder } = this;
+    const checkpoint: Callback = { order: CallbackOrder.External, onEpochEnd: ({ step }) => this.saveIfDue(step) };
+    return runStages<Examples>([
+      {
+        name: 'training',
+        epochs: Math.ceil(this.options.totalSteps / STEPS_PER_EPOCH),
+        loaders: { train: ({ step }) => this.epochOfBatches(step), val: this.data.validationBatches },
+        handleBatch: (batch, state) => (state.isTraining ? this.trainStep(batch, state) : this.validate(batch)),
+        callbacks: {
+          spans: new SpanCallback(recorder),
+          metrics: new MetricCallback(recorder),
+          profiler: new ProfilerCallback(recorder),
+          checkpoint,
+        },
+      },
+    ]);
+  }
+
+  private async *epochOfBatches(stepsDone: number): AsyncGenerator<Examples> {
+    for (let left = Math.min(STEPS_PER_EPOCH, this.options.totalSteps - stepsDone); left > 0; left--) {
+      await this.options.wait(STAND_IN_WAIT_MS[SPAN.dataLoading]);
+      yield this.data.loader.nextBatch();
     }
   }
 
-  private async trainStep(step: number): Promise<void> {
+  private async trainStep(batch: Examples, { step }: RunState) {
     const { model, recorder } = this;
     const learningRate = learningRateAt(step, this.options.totalSteps);
-    const batch = await this.paced(SPAN.dataLoading, () => this.data.loader.nextBatch());
     const { pass, loss, accuracy, logitGradients } = await this.paced(SPAN.forward, () => this.evaluate(batch));
     recorder.span(SPAN.zeroGrad, () => model.zeroGradients());
     await this.paced(SPAN.backward, () => model.backward(pass, logitGradients));
     await this.paced(SPAN.optimizerUpdate, () => this.optimizer.update(learningRate));
-    recorder.scalars(step, {
-      'train/loss': loss,
-      'train/accuracy': accuracy,
-      'train/grad_norm': model.gradientNorm(),
-      'train/learning_rate': learningRate,
-    });
+    return { loss, accuracy, grad_norm: model.gradientNorm(), learning_rate: learningRate };
   }
 
-  private async validate(step: number): Promise<void> {
-    let totalLoss = 0;
-    let totalAccuracy = 0;
-    for (const batch of this.data.validationBatches) {
-      const { loss, accuracy } = await this.paced(SPAN.validationStep, () => this.evaluate(batch));
-      totalLoss += loss;
-      totalAccuracy += accuracy;
-    }
-    this.recorder.scalars(step, {
-      'val/loss': totalLoss / VALIDATION_BATCHES,
-      'val/accuracy': totalAccuracy / VALIDATION_BATCHES,
-    });
+  private async validate(batch: Examples) {
+    const { loss, accuracy } = this.evaluate(batch);
+    await this.options.wait(STAND_IN_WAIT_MS[SPAN.validationStep]);
+    return { loss, accuracy };
+  }
+
+  private async saveIfDue(step: number): Promise<void> {
+    const { logdir, totalSteps } = this.options;
+    if (step % CHECKPOINT_EVERY_STEPS !== 0 && step !== totalSteps) return;
+    await this.paced(SPAN.checkpointSaveSync, () => saveCheckpoint(logdir, step, this.model.parameters));
   }
 
   private evaluate({ features, labels }: Examples) {

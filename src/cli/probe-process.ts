@@ -2,7 +2,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { gpuReadings } from '../probes/gpus.ts';
 
-const POLL_INTERVAL_MS = 1000;
+/** The recorder's phase profiler asks for its own. */
+const POLL_INTERVAL_MS = Number(process.argv[2]) || 1000;
 
 // process.exit() would wait for a call that is stuck in the driver.
 const die = () => process.kill(process.pid, 'SIGKILL');

@@ -49,6 +49,7 @@ function buildProgram(): Command {
 
   withScreenFlags(program.command('demo'))
     .description('train a small network in a temporary folder, and watch it')
+    .option('--tfjs', 'train with TensorFlow.js; needs @tensorflow/tfjs-node-gpu')
     .action(async (flags) => (await import('./commands/demo.ts')).demo(flags));
 
   withSelectionFlags(program.command('stats'))

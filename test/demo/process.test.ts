@@ -3,12 +3,13 @@ import { once } from 'node:events';
 import { text } from 'node:stream/consumers';
 import { fileURLToPath } from 'node:url';
 import { expect, onTestFinished, test } from 'vitest';
-import { closedPaths, readTrace, temporaryFolder, traceTexts } from '../recorder/trace-reading.ts';
+import { closedPaths, readTrace, traceTexts } from '../recorder/trace-reading.ts';
+import { tempFolder } from '../support/folders.ts';
 
 const DEMO_PATH = fileURLToPath(new URL('../../dist/demo.js', import.meta.url));
 
 function startDemo(...args: string[]) {
-  const logdir = temporaryFolder();
+  const logdir = tempFolder();
   const child = fork(DEMO_PATH, [logdir, ...args], { silent: true, execArgv: [] });
   onTestFinished(() => void child.kill('SIGKILL'));
   const ending = Promise.all([once(child, 'exit'), text(child.stdout!), text(child.stderr!)]).then(

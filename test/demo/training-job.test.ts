@@ -2,15 +2,16 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { train } from '../../demo/training-job.ts';
-import { Recorder } from '../../src/recorder/recorder.ts';
-import { closedPaths, readTrace, temporaryFolder } from '../recorder/trace-reading.ts';
+import { recordInMemory } from '../recorder/recording.ts';
+import { closedPaths } from '../recorder/trace-reading.ts';
+import { tempFolder } from '../support/folders.ts';
 
 async function trainUnpaced(totalSteps: number) {
-  const logdir = temporaryFolder();
-  const recorder = new Recorder(logdir);
+  const logdir = tempFolder();
+  const { recorder, events } = recordInMemory();
   await train(recorder, { logdir, totalSteps, wait: async () => {} });
   recorder.end();
-  return { logdir, events: readTrace(logdir) };
+  return { logdir, events: events() };
 }
 
 test('a short training lowers the loss, also on held-out data', async () => {

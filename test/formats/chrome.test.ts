@@ -1,8 +1,5 @@
-import { readdirSync, readFileSync } from 'node:fs';
-import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { Recorder } from '../../src/recorder/recorder.ts';
-import { tempFolder } from '../support/folders.ts';
+import { recordInMemory } from '../recorder/recording.ts';
 import {
   contentsOf,
   expectSameWhereverSplit,
@@ -63,9 +60,8 @@ test('a bad line and a span without a time are problems, and the rest is read', 
 
 describe("the recorder's trace", () => {
   function recorded(outcome = { exitCode: 0 }) {
-    const folder = tempFolder();
     let micros = START_MICROS;
-    const recorder = new Recorder(folder, { rank: 1, worldSize: 2, nowUs: () => micros });
+    const { recorder, trace } = recordInMemory({ rank: 1, worldSize: 2, nowUs: () => micros });
     const work = () => {
       micros += 500_000;
     };
@@ -76,7 +72,7 @@ describe("the recorder's trace", () => {
     }
     expect(() => recorder.span('save', () => JSON.parse('{'))).toThrow();
     recorder.end(outcome);
-    return readFileSync(join(folder, readdirSync(folder)[0]));
+    return Buffer.from(trace());
   }
 
   test('gives back what was recorded', async () => {

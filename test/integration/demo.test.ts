@@ -27,16 +27,11 @@ test('the sparklines move and the span tree is live', async () => {
 test.each([
   ['q', (pane) => pane.sendKeys('q')],
   ['SIGTERM', (pane) => pane.signal('trainwatch.js', 'SIGTERM')],
+  ['SIGKILL', (pane) => pane.signal('trainwatch.js', 'SIGKILL')],
   ['a hang-up', (pane) => pane.hangUp()],
 ])('%s leaves no folder and no process', async (_, end) => {
   const { pane, temp } = await startDemo();
   end(pane);
   await pane.expectNoProcessLeft();
   expect(readdirSync(temp)).toEqual([]);
-});
-
-test('the training job does not outlive a screen that was killed outright', async () => {
-  const { pane } = await startDemo();
-  pane.signal('trainwatch.js', 'SIGKILL');
-  await pane.expectNoProcessLeft();
 });

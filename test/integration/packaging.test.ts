@@ -4,7 +4,8 @@ import { cpSync, existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { expect, test } from 'vitest';
-import { copyOfCase, expectedOf, ROOT, tempFolder } from '../support/folders.ts';
+import { COMPILE_EXAMPLE, docExamples, statsOf } from '../recorder/recording.ts';
+import { copyOfCase, expectedOf, ROOT, tempFolder, writeFiles } from '../support/folders.ts';
 import { buildMockNvml } from '../support/mock-nvml.ts';
 import { showsMetric, showsStep, showsStepAfter } from '../support/screen-reading.ts';
 import { start } from '../support/tmux.ts';
@@ -36,6 +37,11 @@ async function expectWorkingInstall(command, packageFolder) {
   await pane.waitFor(...SHOWS_RUN, /Mock.* 87%/);
   pane.sendKeys('q');
   expect(await pane.exitCode()).toBe(0);
+
+  const project = join(packageFolder, '../../job');
+  writeFiles(project, { 'package.json': '{"type":"module"}', 'example.ts': docExamples()[0] });
+  for (const args of [COMPILE_EXAMPLE, ['example.js']]) execFileSync(process.execPath, args, { cwd: project });
+  expect(statsOf(join(project, 'runs/a')).metrics['train/loss'].count).toBe(20);
 
   expect(execFileSync(command, ['--version'], { encoding: 'utf8' }).trim()).toBe(manifest.version);
   expect(readFileSync(join(packageFolder, 'LICENSE'), 'utf8')).toContain('MIT');

@@ -1,7 +1,5 @@
-import { mkdtempSync, readdirSync, readFileSync, rmSync } from 'node:fs';
-import { tmpdir } from 'node:os';
+import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { onTestFinished } from 'vitest';
 
 export interface TraceEvent {
   ph: string;
@@ -11,12 +9,6 @@ export interface TraceEvent {
   tid?: number;
   step?: number;
   args?: Record<string, unknown>;
-}
-
-export function temporaryFolder(): string {
-  const folder = mkdtempSync(join(tmpdir(), 'trainwatch-trace-'));
-  onTestFinished(() => rmSync(folder, { recursive: true, force: true }));
-  return folder;
 }
 
 export function parseTrace(text: string): TraceEvent[] {
@@ -33,16 +25,16 @@ export function readTrace(folder: string): TraceEvent[] {
   return traceTexts(folder).flatMap(parseTrace);
 }
 
-/** The path of each span, in the order they end. Throws unless every `B` has its `E`. */
+/** The path of each span, in the order they end, but for those taken back. Throws unless every `B` has its `E`. */
 export function closedPaths(events: TraceEvent[]): string[] {
   const stacks: string[][] = [];
   const paths: string[] = [];
-  for (const { ph, name, tid = 0 } of events) {
+  for (const { ph, name, tid = 0, args } of events) {
     const stack = stacks[tid] ?? [];
     stacks[tid] = stack;
-    if (ph === 'B') stack.push(name!);
+    if (ph === 'B') stack.push([...((args?.under as string[]) ?? []), name].join('/'));
     if (ph !== 'E') continue;
-    paths.push(stack.join('/'));
+    if (!args?.discard) paths.push(stack.join('/'));
     if (stack.pop() === undefined) throw new Error('an E without its B');
   }
   if (stacks.flat().length > 0) throw new Error(`left open: ${stacks.flat()}`);

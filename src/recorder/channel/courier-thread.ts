@@ -1,0 +1,67 @@
+// The courier: carries lines from shared memory to the writer process, and samples phases. It touches no log file.
+import { spawn } from 'node:child_process';
+import { createInterface } from 'node:readline';
+import { fileURLToPath } from 'node:url';
+import { parentPort, workerData } from 'node:worker_threads';
+import { replacePhaseCommands } from '../profiler/commands.ts';
+import { Profiler } from '../profiler/profiler.ts';
+import { describeError } from '../values.ts';
+import type { CourierData, CourierRequest } from './channel.ts';
+import { Flags } from './flags.ts';
+import { Ring } from './ring.ts';
+
+/** Also the most that a kill can lose. */
+const CARRY_INTERVAL_MS = 50;
+
+const data = workerData as CourierData;
+const [ring, flags] = [new Ring(data.ring), new Flags(data.flags)];
+
+process.on('uncaughtException', (error) => {
+  flags.warnOnce(`recording has stopped: ${describeError(error)}`);
+  flags.setDone();
+  process.exit();
+});
+
+// Detached, so that it outlives a Ctrl-C. It holds none of the job's streams, so no pipeline ever waits for it.
+const writer = spawn(process.execPath, [fileURLToPath(new URL('./recorder-writer.js', import.meta.url)), data.path], {
+  stdio: ['pipe', 'pipe', 'ignore'],
+  detached: true,
+  windowsHide: true,
+});
+const pipe = writer.stdin;
+const hasRoom = () => pipe.writable && !pipe.writableNeedDrain;
+// A report that is skipped is made up for by the next.
+const profiler = new Profiler((line) => hasRoom() && pipe.write(line));
+const timer = setInterval(carryIfRoom, CARRY_INTERVAL_MS);
+let isClosing = false;
+
+function takeLines(): string {
+  flags.setHurried(false);
+  return replacePhaseCommands(ring.take(), (command) => profiler.obey(command));
+}
+
+function carryIfRoom(): void {
+  const lines = hasRoom() ? takeLines() : '';
+  if (lines) pipe.write(lines);
+}
+
+pipe.on('drain', carryIfRoom);
+// It breaks when the writer dies, which is reported below.
+pipe.on('error', () => {});
+
+parentPort!.on('message', (request: CourierRequest) => {
+  if (request === 'hurry') return carryIfRoom();
+  isClosing = true;
+  pipe.end(takeLines());
+});
+
+// The writer prints only warnings, and closes its output when the job need not wait for it.
+createInterface({ input: writer.stdout })
+  .on('line', (warning) => flags.warnOnce(warning))
+  .on('close', () => {
+    if (!isClosing) flags.warnOnce('the process that writes the trace has stopped');
+    clearInterval(timer);
+    profiler.stop();
+    flags.setDone();
+    parentPort!.close();
+  });
