@@ -4,7 +4,7 @@ const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
 
 /**
  * Times the contenders in turn, so that a change in the machine's load falls on all alike, and compares each with
- * the first. A contender is a name and a function that resolves to the seconds it took.
+ * the first. A contender is a name and a function that resolves to the seconds it took. Returns the medians.
  */
 export async function race(contenders) {
   const entries = Object.entries(contenders).map(([name, time]) => ({ name, time, seconds: [] }));
@@ -21,4 +21,5 @@ export async function race(contenders) {
     const ratio = (median(seconds) / median(entries[0].seconds)).toFixed(2);
     console.log(`  ${name.padEnd(nameWidth)}  median ${middle} s  (${least} to ${most}, ${ROUNDS} runs)  ${ratio}x`);
   }
+  return entries.map(({ seconds }) => median(seconds));
 }

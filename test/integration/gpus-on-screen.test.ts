@@ -7,12 +7,12 @@ import { buildMockNvml } from '../support/mock-nvml.ts';
 import { lacks, showsStep } from '../support/screen-reading.ts';
 import { startTrainwatch } from '../support/tmux.ts';
 
-const LOG = 'run/events.out.tfevents.1.host';
+const LOG = 'job/events.out.tfevents.1.host';
 const BUSY_GPU = /\b0 .*Mock.* 87%.* 20\/80 GiB/;
 
 function watchWithDriver(settings) {
   const cwd = tempFolder({ [LOG]: eventFile({ to: 20 }) });
-  return startTrainwatch(['run'], { cwd, width: 100, env: buildMockNvml(tempFolder(), settings) });
+  return startTrainwatch(['job'], { cwd, width: 100, env: buildMockNvml(tempFolder(), settings) });
 }
 
 test('each GPU has a row with its load and memory, an idle one too', async () => {

@@ -8,13 +8,13 @@ import { buildMockNvml } from '../support/mock-nvml.ts';
 import { lacks, showsStep } from '../support/screen-reading.ts';
 import { EARLIER_OUTPUT, startTrainwatch } from '../support/tmux.ts';
 
-const LOG = 'run/events.out.tfevents.1.host';
+const LOG = 'job/events.out.tfevents.1.host';
 const [SCREEN, ENGINE] = ['trainwatch.js', 'engine.js'];
 
 async function startWatching(options = {}) {
   const cwd = tempFolder({ [LOG]: eventFile({ to: 20 }) });
   // With a GPU to watch, the probe's process stays.
-  const pane = startTrainwatch(['run'], { cwd, env: buildMockNvml(tempFolder()), ...options });
+  const pane = startTrainwatch(['job'], { cwd, env: buildMockNvml(tempFolder()), ...options });
   await pane.waitFor(showsStep(20), '87%');
   expect(pane.modes()).toEqual({ alternateScreen: true, cursor: false, wrapping: false });
   expect(pane.processes()).toHaveLength(3);

@@ -17,15 +17,15 @@ const ESSENTIALS = [showsStep(200), showsMetric('loss', 0.25), showsMetric(TAGS[
 
 function watchManyMetrics(width, height) {
   const values = (step) => ({ ...Object.fromEntries(TAGS.map((tag, at) => [tag, at])), loss: 50 / step });
-  const cwd = tempFolder({ 'run/events.out.tfevents.1.host': eventFile({ to: 200, values }) });
-  return startTrainwatch(['run'], { width, height, cwd });
+  const cwd = tempFolder({ 'job/events.out.tfevents.1.host': eventFile({ to: 200, values }) });
+  return startTrainwatch(['job'], { width, height, cwd });
 }
 
 /** The frame starts in the corner and reaches both far edges, so it was neither scrolled nor drawn for another size. */
 const fills = (width, height) => (screen) => {
   const rows = screen.split('\n');
   const isWide = Math.max(...rows.map((row) => row.length)) === width;
-  return rows[0].includes('run') && rows.length === height && rows.at(-1) !== '' && isWide;
+  return rows[0].includes('job') && rows.length === height && rows.at(-1) !== '' && isWide;
 };
 
 test.each(SIZES)('%ix%i shows the step and the loss, and arrows reach every metric', async (width, height) => {

@@ -24,9 +24,9 @@ function pointsOf(logdir, tag, source) {
 }
 
 async function watch(pythonArgs) {
-  const pane = startTrainwatch(['run'], { width: 160, height: 48 });
-  const logdir = join(pane.cwd, 'run');
-  await pane.waitFor('trainwatch run --logdir run --');
+  const pane = startTrainwatch(['job'], { width: 160, height: 48 });
+  const logdir = join(pane.cwd, 'job');
+  await pane.waitFor('trainwatch run --logdir job --');
   const args = pythonArgs(logdir);
   return { pane, logdir, ...launch(underRun(logdir, [pythonWith('torch'), ...args])) };
 }

@@ -214,7 +214,12 @@ class Recorder:
 
     def _header(self) -> Event:
         known = {"rank": self.rank, "world_size": self.world_size}
-        args = {"version": VERSION, "host": os.uname().nodename, "clock": "host", **{k: v for k, v in known.items() if v is not None}}
+        args = {
+            "version": VERSION,
+            "host": os.uname().nodename,
+            "clock": "host",
+            **{k: v for k, v in known.items() if v is not None},
+        }
         return (OTHER, now(), "M", HEADER, args)
 
 
