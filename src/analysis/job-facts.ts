@@ -1,5 +1,6 @@
 // What is known about a job, whatever is on screen. Rules and reports read this and nothing else.
 
+import type { RankState } from '../model/ranks.ts';
 import type { SettingValue } from '../model/sink.ts';
 import type { Split, Throughput } from '../model/verdict.ts';
 import type { Restart } from '../store/repeated-steps.ts';
@@ -12,6 +13,7 @@ import type { Job } from './jobs/job.ts';
 import type { Metric } from './metrics/metric.ts';
 import type { RankProfile } from './spans/rank-profiles.ts';
 import type { RankSpans } from './spans/rank-spans.ts';
+import type { SpanByRank } from './spans/rank-states.ts';
 import type { Saves } from './spans/saves.ts';
 import type { StepProfile } from './spans/step-profile.ts';
 import type { Pace } from './speed/pace.ts';
@@ -58,6 +60,8 @@ export interface JobFacts extends JobOutline {
   saves?: Saves;
   /** Or why ranks cannot be compared. */
   rankGroups: RankProfile[][] | string;
+  ranks: RankState[];
+  rankSpans: SpanByRank[];
 
   loss?: Watched & { history: LossHistory };
   /** The other losses, those of evaluation included. */

@@ -19,19 +19,27 @@ export interface WindowSummary extends Summary {
 
 /** Over the whole run, folded spans count too. They leave no percentiles, so those are then unknown. */
 export function summarizeSpans(
-  { durations, folded, count, totalSec }: SpanGroup,
+  group: SpanGroup,
   window: Window,
 ): { count: number; totalSec: number; stats?: Partial<MetricStats> } {
+  const { durations, folded, count, totalSec } = group;
   const { count: kept, nonFinite, stats } = summarizeWindow(durations, window);
   if (window !== 'all' && kept < count)
     return { count: kept, totalSec: (stats?.mean ?? 0) * (kept - nonFinite), stats };
-  if (folded.length === 0) return { count, totalSec, stats };
+  return { count, totalSec, stats: folded.length === 0 ? stats : withFolded(group, stats) };
+}
+
+/** `stats` are those of all the group's durations that are not folded. */
+export function withFolded(
+  { durations, folded, count, totalSec }: SpanGroup,
+  stats?: MetricStats,
+): Omit<MetricStats, 't95' | 't99'> {
   const mean = totalSec / count;
-  const squares =
-    sum(folded.map(({ squaresSec }) => squaresSec)) + (stats ? kept * (stats.std ** 2 + stats.mean ** 2) : 0);
+  const ownSquares = stats ? durations.length * (stats.std ** 2 + stats.mean ** 2) : 0;
+  const squares = sum(folded.map(({ squaresSec }) => squaresSec)) + ownSquares;
   const min = smallest([stats?.min ?? Infinity, ...folded.map(({ minSec }) => minSec)]);
   const max = largest([stats?.max ?? -Infinity, ...folded.map(({ maxSec }) => maxSec)]);
-  return { count, totalSec, stats: { mean, min, max, std: Math.sqrt(Math.max(0, squares / count - mean ** 2)) } };
+  return { mean, min, max, std: Math.sqrt(Math.max(0, squares / count - mean ** 2)) };
 }
 
 export function summarizeWindow(points: Points, window: Window): WindowSummary {

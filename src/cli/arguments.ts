@@ -33,6 +33,13 @@ export const bytes = amount(
   '70GiB or 500MB',
 );
 
+/** A bare number is megabytes. */
+export function memorySize(text: string): number {
+  const size = bytes(text.replace(/^[\d.]+$/, '$&MB').replace(/\d[mg]$/i, '$&B'));
+  if (size >= 1e6) return size;
+  throw new InvalidArgumentError('It must be at least 1MB.');
+}
+
 /** A bare number above 1 can only be a percentage. */
 export function share(text: string): number {
   const value = amount({ '': 1, '%': 0.01 }, '40% or 0.4')(text);
@@ -51,4 +58,18 @@ export function tolerance(text: string): number {
 export function anyNumber(text: string): number {
   if (text.trim() !== '' && Number.isFinite(Number(text))) return Number(text);
   throw new InvalidArgumentError('It must be a number.');
+}
+
+export interface Address {
+  host: string;
+  port: number;
+}
+
+export const LOOPBACK = '127.0.0.1';
+
+/** A port alone is on loopback. */
+export function address(text: string): Address {
+  const [, bracketed, plain, port] = /^(?:(?:\[(.+)\]|([^:]*)):)?(\d{1,5})$/.exec(text) ?? [];
+  if (Number(port) <= 65_535) return { host: bracketed || plain || LOOPBACK, port: Number(port) };
+  throw new InvalidArgumentError('It must be a port, or an address and a port, as in 0.0.0.0:9877.');
 }

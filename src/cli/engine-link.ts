@@ -1,23 +1,22 @@
 // The screen's end of the engine process. A read stuck on a dead mount stops only that process, which can be killed.
 import { fork } from 'node:child_process';
-import type { LogOptions } from '../engine/logs.ts';
-import type { JobOptions } from '../model/job-options.ts';
 import type { Snapshot, ViewRequest } from '../model/snapshot.ts';
 import type { FromEngine, ToEngine } from './engine-protocol.ts';
-import { exitOnError } from './exit.ts';
+import type { EngineSetup } from './engine-setup.ts';
+import { exitOnError, UsageError } from './exit.ts';
 
 export interface EngineLink {
   request(view: ViewRequest): void;
   onAnswer(listener: (snapshot: Snapshot) => void): void;
 }
 
-export function startEngine(logs: LogOptions, job: JobOptions, baseline?: LogOptions): EngineLink {
+export function startEngine(setup: EngineSetup): EngineLink {
   const child = fork(new URL('./engine.js', import.meta.url), {
     execArgv: [],
     // Its own process group, so that one signal ends it and its GPU probe.
     detached: true,
     serialization: 'advanced',
-    stdio: [logs.readsStdin ? 0 : 'ignore', 'ignore', 'ignore', 'ipc'],
+    stdio: [setup.logs.readsStdin ? 0 : 'ignore', 'ignore', 'ignore', 'ipc'],
   });
   process.on('exit', () => killGroup(child.pid));
   child.on('error', exitOnError);
@@ -28,10 +27,11 @@ export function startEngine(logs: LogOptions, job: JobOptions, baseline?: LogOpt
   let listener: (snapshot: Snapshot) => void = () => {};
   child.on('message', (message: FromEngine) => {
     if (message.type === 'crash') exitOnError(message.description);
+    if (message.type === 'refusal') exitOnError(new UsageError(message.message));
     listener(message.snapshot);
     send({ type: 'next' });
   });
-  send({ type: 'start', logs, job, baseline });
+  send({ type: 'start', setup });
   return {
     request: (view) => send({ type: 'view', view }),
     onAnswer(added) {

@@ -1,13 +1,16 @@
 // The messages between the screen's process and the engine's. At most one snapshot is in flight.
-import type { LogOptions } from '../engine/logs.ts';
-import type { JobOptions } from '../model/job-options.ts';
+
 import type { Snapshot, ViewRequest } from '../model/snapshot.ts';
+import type { EngineSetup } from './engine-setup.ts';
 
 export type ToEngine =
-  | { type: 'start'; logs: LogOptions; job: JobOptions; baseline?: LogOptions }
+  | { type: 'start'; setup: EngineSetup }
   /** Answered at once. */
   | { type: 'view'; view: ViewRequest }
   /** Answered when something has changed, or after a while. */
   | { type: 'next' };
 
-export type FromEngine = { type: 'answer'; snapshot: Snapshot } | { type: 'crash'; description: string };
+export type FromEngine =
+  | { type: 'answer'; snapshot: Snapshot }
+  | { type: 'refusal'; message: string }
+  | { type: 'crash'; description: string };

@@ -1,17 +1,15 @@
-import type { LogOptions } from '../engine/logs.ts';
 import type { ScreenFlags } from './commands/watch.ts';
 import { startEngine } from './engine-link.ts';
+import type { EngineSetup } from './engine-setup.ts';
 import { EXIT, exitOnError } from './exit.ts';
-import { jobOptionsOf } from './job-flags.ts';
-import { baselineOptionsOf } from './log-flags.ts';
 import { takeTerminal } from './terminal.ts';
 
-export async function showLive(options: LogOptions, flags: ScreenFlags): Promise<void> {
+export async function showLive(setup: EngineSetup, flags: ScreenFlags): Promise<void> {
   // The engine starts reading while Ink loads.
-  const engine = startEngine(options, jobOptionsOf(flags), baselineOptionsOf(flags));
+  const engine = startEngine(setup);
   const terminal = takeTerminal();
   const { Dashboard } = await import('../ui/dashboard.ts');
-  const { logdirs } = options;
+  const { logdirs } = setup.logs;
   const quit = (): never => process.exit(EXIT.ok);
   const dashboard = new Dashboard({
     terminal,

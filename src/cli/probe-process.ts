@@ -9,6 +9,8 @@ const POLL_INTERVAL_MS = Number(process.argv[2]) || 1000;
 const die = () => process.kill(process.pid, 'SIGKILL');
 
 process.on('disconnect', die);
+// Slurm sends this to every process of a job, and Node would open its debugger.
+process.on('SIGUSR1', () => {});
 // The parent may have gone while this module was loading.
 if (!process.connected) die();
 

@@ -1,17 +1,23 @@
 // The commands and their flags. Each command's code is loaded only when it runs.
 import { Command, CommanderError, Option } from 'commander';
-import { repeatable, wholeNumber } from './arguments.ts';
+import { address, LOOPBACK, memorySize, repeatable, seconds, wholeNumber } from './arguments.ts';
 import { withCheckFlags } from './check-flags.ts';
 import { EXIT, UsageError } from './exit.ts';
 import { withJobFlags } from './job-flags.ts';
+import { withDcgmFlag, withOutsideFlags } from './outside-flags.ts';
 
 declare const TRAINWATCH_VERSION: string;
 
 const LARGEST_PANE = 2000;
+const METRICS_PORT = 9877;
+
+const withHistoryFlags = (command: Command): Command =>
+  command
+    .option('--window <points>', 'how many of the newest points the statistics cover', wholeNumber(1), 100)
+    .option('--memory <size>', 'room for points, past which the oldest are condensed (default: 256MB)', memorySize);
 
 function withScreenFlags(command: Command): Command {
-  return command
-    .option('--window <points>', 'how many of the newest points the statistics cover', wholeNumber(1), 100)
+  return withHistoryFlags(command)
     .option('--once', 'read everything, print one frame and exit')
     .option('--width <columns>', 'the width of that frame', wholeNumber(1, LARGEST_PANE))
     .option('--height <rows>', 'the height of that frame', wholeNumber(1, LARGEST_PANE));
@@ -40,7 +46,7 @@ function buildProgram(): Command {
     .exitOverride()
     .configureOutput({ outputError: () => {} });
 
-  withJobFlags(withLogFlags(withScreenFlags(program)))
+  withJobFlags(withOutsideFlags(withLogFlags(withScreenFlags(program))))
     .usage('<logdir...> [options]\n       trainwatch <command> [options]')
     .argument('[logdir...]', 'folders or files to watch; they need not exist yet. - is a console log on stdin')
     .option('--baseline <logdir>', 'a job to compare with, at the same step')
@@ -74,9 +80,9 @@ function buildProgram(): Command {
       (await import('./commands/compare.ts')).compare(baseline, logdir, flags),
     );
 
-  withJobFlags(withLogFlags(withCheckFlags(program.command('check'))))
+  withJobFlags(withOutsideFlags(withLogFlags(withCheckFlags(program.command('check')))))
     .description('the verdict on a job, as text and as an exit code: 0 fine, 1 measured and bad, 3 could not judge')
-    .argument('<logdir...>', 'folders or files of logs, or - for a console log on stdin')
+    .argument('[logdir...]', 'folders or files of logs, or - for a console log on stdin')
     .action(async (logdirs, flags) => (await import('./commands/check.ts')).check(logdirs, flags));
 
   withLogFlags(program.command('report'))
@@ -96,9 +102,32 @@ function buildProgram(): Command {
     .description('run a Python job, unedited, with its spans recorded')
     .usage('--logdir <folder> -- <command...>')
     .requiredOption('--logdir <folder>', 'where the traces go')
+    .option('--no-probe', 'do not record GPU and host readings')
     .argument('<command...>', 'such as python train.py, torchrun or srun')
     .passThroughOptions()
     .action(async (command, flags) => (await import('./commands/run.ts')).run(command, flags));
+
+  withDcgmFlag(program.command('gpus'))
+    .description('one reading of the local GPUs')
+    .option('--json', 'print JSON')
+    .action(async (flags) => (await import('./commands/gpus.ts')).gpus(flags));
+
+  withDcgmFlag(program.command('probe'))
+    .description("append this node's GPU and host readings to the log directory, until it is stopped")
+    .argument('<logdir>', "the job's log directory")
+    .option('--interval <time>', 'the time between readings', seconds, 2)
+    .option('--until-exit <pid>', 'stop when this process has ended', wholeNumber(1))
+    .action(async (logdir, flags) => (await import('./commands/probe.ts')).probe(logdir, flags));
+
+  withJobFlags(withOutsideFlags(withLogFlags(withHistoryFlags(program.command('serve')))))
+    .description('Prometheus metrics at /metrics')
+    .argument('[logdir...]', 'folders or files to watch; they need not exist yet')
+    .addOption(
+      new Option('--listen <address:port>', 'where to listen')
+        .argParser(address)
+        .default({ host: LOOPBACK, port: METRICS_PORT }, `${LOOPBACK}:${METRICS_PORT}`),
+    )
+    .action(async (logdirs, flags) => (await import('./commands/serve.ts')).serve(logdirs, flags));
 
   program
     .command('wheel')

@@ -10,11 +10,13 @@ const PROBLEMS_PRINTED = 20;
 
 export const readLogs = (options: LogOptions): Promise<Logs> => readInto(new Logs(options), options.readsStdin);
 
-export async function readInto(logs: Logs, readsStdin = false): Promise<Logs> {
+export async function readInto(logs: Logs, readsStdin = false, mayBeMissing = false): Promise<Logs> {
   if (readsStdin) await logs.readPipe(process.stdin);
   logs.readAll(Date.now() / 1000);
-  const missing = logs.tails.findIndex((tail) => !tail.rootExists && tail.problems.length === 0);
-  if (missing >= 0) throw new UsageError(`${logs.logdirs[missing]}: no such file or directory`);
+  const missing = logs.logdirs.findIndex(
+    (_, at) => !logs.tails[at]!.rootExists && logs.tails[at]!.problems.length === 0,
+  );
+  if (missing >= 0 && !mayBeMissing) throw new UsageError(`${logs.logdirs[missing]}: no such file or directory`);
   return logs;
 }
 

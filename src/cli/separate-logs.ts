@@ -1,7 +1,7 @@
 // A job's logs and its baseline's, kept apart even when one lies inside the other or is linked from it.
 import { realpathSync } from 'node:fs';
-import { basename, join, resolve } from 'node:path';
-import { type LogOptions, Logs } from '../engine/logs.ts';
+import { basename, resolve } from 'node:path';
+import { isInside, type LogOptions, Logs } from '../engine/logs.ts';
 import type { Sides } from '../model/comparison.ts';
 
 /** Nothing is read yet. A directory that is given as both is compared with itself. */
@@ -31,8 +31,6 @@ function belongsTo(theirs: string[], ours: string[]): (path: string, isFolder: b
     return apart.some((their) => isInside(real, realPath(their)));
   };
 }
-
-const isInside = (path: string, folder: string): boolean => `${path}/`.startsWith(join(folder, '/'));
 
 function realPath(path: string): string {
   try {

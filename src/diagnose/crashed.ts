@@ -1,4 +1,7 @@
+import { type Ending, slurmEnding } from '../analysis/health/outcome.ts';
 import { formatCount } from '../model/quantities.ts';
+import type { SlurmJob } from '../model/slurm.ts';
+import type { Finding } from '../model/verdict.ts';
 import type { Rule } from './rule.ts';
 
 /** The first row that matches the cause wins. */
@@ -7,12 +10,21 @@ const ACTIONS: readonly [RegExp, string][] = [
   [/\boom|out.of.memory|\bMemoryError/i, 'Ask for more host memory, or use fewer loader workers.'],
   [/nccl|watchdog/i, 'Look for the rank that died or hung first.'],
   [/time limit|preempt|node fail/i, 'Resume from the last checkpoint.'],
+  [/^it was cancelled$/, 'If nobody meant to, sacct shows who cancelled it.'],
   [/\b(kill|signal\b|cancel|SIG(KILL|TERM|INT|HUP))/i, 'If nobody meant to stop it, look for an out-of-memory kill.'],
 ];
 
+const actionOn = ({ cause = '', file }: Ending): string =>
+  ACTIONS.find(([pattern]) => pattern.test(cause))?.[1] ?? `See ${file}.`;
+
+export function crashedWithoutData(slurm: SlurmJob): Finding {
+  const evidence = `the job failed before it logged a step: ${slurm.reason}`;
+  return { code: 'crashed', severity: 'critical', evidence, action: actionOn(slurmEnding(slurm)!) };
+}
+
 export const crashed: Rule = {
   code: 'crashed',
-  judge({ ending, step, totalSteps, stepsLeft = 0, loggingInterval = 1 }, { state }) {
+  judge({ step, totalSteps, stepsLeft = 0, loggingInterval = 1 }, { state, ending }) {
     if (state === 'idle') return 'the logs do not say how the job ended';
     if (!ending) return [];
     const at =
@@ -21,14 +33,13 @@ export const crashed: Rule = {
         : ` at step ${formatCount(step)}${totalSteps === undefined ? '' : ` of ${formatCount(totalSteps)}`}`;
     if (state === 'failed') {
       const who = ending.rank === undefined ? 'the job' : `rank ${ending.rank}`;
-      const action = ACTIONS.find(([pattern]) => pattern.test(ending.cause ?? ''))?.[1] ?? `See ${ending.file}.`;
       return [
         {
           severity: 'critical',
           step,
           rank: ending.rank,
           evidence: `${who} failed${at}${ending.cause ? `: ${ending.cause}` : ''}`,
-          action,
+          action: actionOn(ending),
         },
       ];
     }

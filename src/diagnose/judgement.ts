@@ -40,8 +40,9 @@ export function judge(
     : { isOk: true, thresholds, isFinal: true };
 }
 
-function shortfallOf({ state, speed }: Verdict, wanted: number | undefined): string | undefined {
+function shortfallOf({ state, speed, dataAgeSec }: Verdict, wanted: number | undefined): string | undefined {
   if (state === 'waiting') return 'there is no data yet';
+  if (dataAgeSec === undefined) return 'the job ended without logging a step';
   if (wanted === undefined || (speed?.steadySteps ?? 0) >= wanted) return undefined;
   return speed
     ? `${plural(speed.steadySteps, 'steady step')} of the ${formatCount(wanted)} asked for`

@@ -1,7 +1,11 @@
 import { spansWholeJob } from '../analysis/health/patience.ts';
 import type { Liveness } from '../analysis/health/state.ts';
 import type { JobFacts } from '../analysis/job-facts.ts';
-import { formatClock, formatCount, formatDuration } from '../model/quantities.ts';
+import { mean } from '../analysis/numbers/robust.ts';
+import type { JobContext } from '../model/job-context.ts';
+import { formatClock, formatCount, formatDuration, formatPercent } from '../model/quantities.ts';
+import { activityWords, groupByActivity, oddRank } from '../model/ranks.ts';
+import { gpusInUse } from './job-gpus.ts';
 import type { Rule } from './rule.ts';
 
 /** Nothing says how long a job's first validation or checkpoint should take. */
@@ -9,7 +13,7 @@ const FIRST_SPAN_DOUBT_SEC = 2 * 3600;
 
 export const stalled: Rule = {
   code: 'stalled',
-  judge(facts, liveness) {
+  judge(facts, liveness, context) {
     const { step, totalSteps, stepsLeft, openSpan } = facts;
     const { state, silentSec, gapSec, writer } = liveness;
     if (state === 'idle' && stepsLeft === undefined)
@@ -17,15 +21,30 @@ export const stalled: Rule = {
     if (state === 'idle' && gapSec === undefined) return 'the logs do not show how often data should come';
     if (state !== 'stalled') return [];
 
-    const inSpan = openSpan ? ` in ${openSpan.group.name}` : '';
+    const groups = groupByActivity(facts.ranks);
+    const inSpan = openSpan && groups.length < 2 ? ` in ${openSpan.group.name}` : '';
     const of = totalSteps === undefined ? '' : ` of ${formatCount(totalSteps)}`;
     const atStep = step === undefined ? '' : ` at step ${formatCount(step)}${of}`;
     const usually = gapSec === undefined ? '' : `, where it came every ${formatDuration(gapSec)}`;
     const process = writer ? `; process ${writer.pid} is ${writer.isSuspended ? 'suspended' : 'still there'}` : '';
-    const evidence = `no data for ${formatClock(silentSec)}${inSpan}${atStep}${usually}${process}`;
-    return [{ severity: isSure(facts, liveness) ? 'critical' : 'warning', step, evidence, action: actionOn(writer) }];
+    const where = groups.length > 1 ? `: ${activityWords(groups, context.nowSec).join('; ')}` : usually;
+    const evidence = `no data for ${formatClock(silentSec)}${inSpan}${atStep}${where}${process}${spinningWords(liveness, context)}`;
+    const odd = oddRank(groups);
+    const action =
+      odd && !writer?.isSuspended ? `See where rank ${odd.rank} waits: py-spy dump, on its node.` : actionOn(writer);
+    return [{ severity: isSure(facts, liveness) ? 'critical' : 'warning', step, rank: odd?.rank, evidence, action }];
   },
 };
+
+/** A rank that spins in a collective reads as fully used. */
+function spinningWords(liveness: Liveness, context: JobContext): string {
+  const gpus = gpusInUse(liveness, context);
+  const busy = typeof gpus === 'string' ? [] : gpus.filter((gpu) => gpu.isJobs && gpu.utilizationPercent! >= 90);
+  const powerShare = mean(busy.map((gpu) => gpu.powerWatts! / gpu.powerLimitWatts!));
+  return powerShare < 0.5
+    ? `; its GPUs read busy at ${formatPercent(powerShare)} of their power, as waiting ones do`
+    : '';
+}
 
 function isSure({ openSpan, stepsLeft }: JobFacts, { writer, silentSec }: Liveness): boolean {
   if (writer?.isSuspended) return true;

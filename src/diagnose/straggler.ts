@@ -6,6 +6,7 @@ import { median, spread, sum } from '../analysis/numbers/robust.ts';
 import type { RankProfile } from '../analysis/spans/rank-profiles.ts';
 import { COLLECTIVE } from '../analysis/spans/rank-spans.ts';
 import { formatDuration, formatPercent } from '../model/quantities.ts';
+import { rankName } from '../model/ranks.ts';
 import { SPAN } from '../model/span-names.ts';
 import type { Found, Rule } from './rule.ts';
 
@@ -73,9 +74,8 @@ function stragglerIn(group: RankProfile[]): Found | undefined {
   const excessIn = (name: string): number =>
     median(profile.parts.get(name)!) - median(others.map((other) => median(other.parts.get(name)!)));
   const cause = [...parts.keys()].find((name) => name !== COLLECTIVE && excessIn(name) >= sec / 2);
-  const who = `rank ${profile.rank}${profile.host === undefined ? '' : ` (${profile.host})`}`;
   const why = cause === undefined ? '' : `; its ${cause} takes ${formatDuration(excessIn(cause))} longer`;
-  const evidence = `${who} is a straggler: it holds the others up by ${formatDuration(sec)} a step (${formatPercent(sec / stepSec)})${why}`;
+  const evidence = `${rankName(profile)} is a straggler: it holds the others up by ${formatDuration(sec)} a step (${formatPercent(sec / stepSec)})${why}`;
   const action = cause === SPAN.dataLoading ? "Check that rank's data and storage." : "Check that rank's GPU and host.";
   return { severity: 'warning', rank: profile.rank, step: profile.steps[0], evidence, action };
 }

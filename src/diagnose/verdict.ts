@@ -1,9 +1,17 @@
+import { checkpointHabit } from '../analysis/hardware/checkpoints.ts';
 import { livenessOf, type Surroundings } from '../analysis/health/state.ts';
 import type { JobFacts } from '../analysis/job-facts.ts';
+import type { JobContext } from '../model/job-context.ts';
+import type { SlurmJob } from '../model/slurm.ts';
 import type { Abstention, Finding, Severity, Speed, Verdict } from '../model/verdict.ts';
 import { checkpointOverhead } from './checkpoint-overhead.ts';
-import { crashed } from './crashed.ts';
+import { crashed, crashedWithoutData } from './crashed.ts';
+import { diskFull } from './disk-full.ts';
 import { diverging } from './diverging.ts';
+import { gpuIdle } from './gpu-idle.ts';
+import { gpuLost } from './gpu-lost.ts';
+import { gpuMemoryFull } from './gpu-memory-full.ts';
+import { gpuThrottled } from './gpu-throttled.ts';
 import { inputBound } from './input-bound.ts';
 import { lossSpike } from './loss-spike.ts';
 import { memoryGrowth } from './memory-growth.ts';
@@ -12,14 +20,21 @@ import type { Rule } from './rule.ts';
 import { slowdown } from './slowdown.ts';
 import { stalled } from './stalled.ts';
 import { straggler } from './straggler.ts';
+import { timeLimit } from './time-limit.ts';
 
 /** Among findings of one severity, causes come before their effects. */
 const RULES: readonly Rule[] = [
   nonFinite,
+  gpuLost,
   crashed,
   stalled,
   diverging,
+  diskFull,
+  timeLimit,
   straggler,
+  gpuThrottled,
+  gpuIdle,
+  gpuMemoryFull,
   inputBound,
   slowdown,
   memoryGrowth,
@@ -29,7 +44,7 @@ const RULES: readonly Rule[] = [
 
 const GRAVEST_FIRST: readonly Severity[] = ['critical', 'warning', 'info'];
 
-export const WAITING: Verdict = {
+const WAITING: Verdict = {
   state: 'waiting',
   isQuiet: false,
   restarts: 0,
@@ -38,12 +53,19 @@ export const WAITING: Verdict = {
   abstentions: RULES.map(({ code }) => ({ code, reason: 'there is no data yet' })),
 };
 
-export function verdictOn(facts: JobFacts, nowSec: number, surroundings: Surroundings): Verdict {
-  const liveness = livenessOf(facts, nowSec, surroundings);
+/** For a job that has logged nothing, only Slurm can say more than "waiting". */
+export function verdictWithoutData(slurm?: SlurmJob): Verdict {
+  if (slurm?.phase === 'failed') return { ...WAITING, state: 'failed', findings: [crashedWithoutData(slurm)] };
+  return slurm?.phase === 'completed' ? { ...WAITING, state: 'finished' } : WAITING;
+}
+
+export function verdictOn(facts: JobFacts, context: JobContext, surroundings: Surroundings): Verdict {
+  const liveness = livenessOf(facts, context, surroundings);
   const findings: Finding[] = [];
   const abstentions: Abstention[] = [];
   for (const { code, judge } of RULES) {
-    const result = judge(facts, liveness);
+    const result =
+      liveness.state === 'waiting' ? 'the job has yet to go on' : judge(facts, liveness, context, findings);
     if (typeof result === 'string') abstentions.push({ code, reason: result });
     else findings.push(...result.map((found) => ({ code, ...found })));
   }
@@ -63,6 +85,7 @@ export function verdictOn(facts: JobFacts, nowSec: number, surroundings: Surroun
     throughput,
     loss: lossPoints?.valueAt(lossPoints.length - 1),
     peakMemoryBytes,
+    checkpointSec: checkpointHabit(facts, context.storage)?.lastSec,
     stepSplit,
     wallSplit,
     findings: findings.sort((a, b) => GRAVEST_FIRST.indexOf(a.severity) - GRAVEST_FIRST.indexOf(b.severity)),

@@ -12,7 +12,7 @@ export class Feed {
   private view?: ViewRequest;
   private isAwaited = false;
   private sentMs = -Infinity;
-  private sent?: { revision: number; baseline?: string; hardware: unknown; wasLoading: boolean };
+  private sent?: { revision: number; baseline?: string; outside: number; wasLoading: boolean };
 
   constructor(
     private readonly engine: Engine,
@@ -32,10 +32,10 @@ export class Feed {
   offer(): void {
     const { view, sent } = this;
     if (!view || !sent || !this.isAwaited) return;
-    const { logs, hardware, baseline } = this.engine;
+    const { logs, outside, baseline } = this.engine;
     const hasNews =
       logs.store.revision !== sent.revision ||
-      hardware.view !== sent.hardware ||
+      outside.revision !== sent.outside ||
       baseline?.revisionAt(Date.now() / 1000) !== sent.baseline;
     const loadingGapMs = logs.hasWork ? SHORTEST_GAP_LOADING_MS : 0;
     const gapMs = sent.wasLoading ? loadingGapMs : hasNews ? SHORTEST_GAP_MS : LONGEST_GAP_MS;
@@ -43,13 +43,13 @@ export class Feed {
   }
 
   private sendSnapshot(view: ViewRequest): void {
-    const { logs, hardware, baseline } = this.engine;
+    const { logs, outside, baseline } = this.engine;
     const nowSec = Date.now() / 1000;
     const snapshot = this.engine.snapshot(view, nowSec);
     this.sent = {
       revision: logs.store.revision,
       baseline: baseline?.revisionAt(nowSec),
-      hardware: hardware.view,
+      outside: outside.revision,
       wasLoading: snapshot.loading !== undefined,
     };
     this.sentMs = performance.now();

@@ -3,21 +3,28 @@
 import { JobAnalysis } from '../analysis/job-analysis.ts';
 import type { JobFacts, JobOutline } from '../analysis/job-facts.ts';
 import type { Job } from '../analysis/jobs/job.ts';
+import { clamp } from '../analysis/numbers/robust.ts';
 import { verdictOn } from '../diagnose/verdict.ts';
 import type { JobOptions } from '../model/job-options.ts';
 import type { Verdict } from '../model/verdict.ts';
 import * as surroundings from '../probes/surroundings.ts';
+import type { Outside } from './outside.ts';
 
 const SHORTEST_REST_SEC = 0.9;
 const LONGEST_REST_SEC = 3;
 /** A busy job is judged again only after this many times as long as the last judgement took. */
 const REST_PER_WORK = 400;
+/** This holds in any state, and matters only with hundreds of ranks. */
+const LEAST_REST_PER_WORK = 30;
 
 export class JobWatch {
   private readonly analysis: JobAnalysis;
-  private latest?: { verdict: Verdict; facts: JobFacts; revision: number; restUntilSec: number };
+  private latest?: { verdict: Verdict; facts: JobFacts; revision: number; atSec: number; workSec: number };
 
-  constructor(options: JobOptions) {
+  constructor(
+    options: JobOptions,
+    private readonly outside?: Outside,
+  ) {
     this.analysis = new JobAnalysis(options);
   }
 
@@ -35,23 +42,25 @@ export class JobWatch {
   }
 
   verdict(job: Job, nowSec: number): Verdict {
-    return verdictOn(this.facts(job), nowSec, surroundings);
+    const context = this.outside?.contextOf(job, nowSec) ?? { nowSec, nodes: [] };
+    return verdictOn(this.facts(job), context, surroundings);
   }
 
   /** For a screen that asks several times a second: it may be a moment old while data flows. */
   recentVerdict(job: Job, nowSec: number): Verdict {
     const { latest } = this;
     const { revision } = job;
-    const isResting =
-      latest?.verdict.state === 'running' && latest.verdict.speed?.isSteady && nowSec < latest.restUntilSec;
-    if (isResting && revision !== latest.revision) return latest.verdict;
+    const isSettled = latest?.verdict.state === 'running' && latest.verdict.speed?.isSteady;
+    const restSec = Math.max(
+      LEAST_REST_PER_WORK * (latest?.workSec ?? 0),
+      isSettled ? clamp(REST_PER_WORK * latest.workSec, SHORTEST_REST_SEC, LONGEST_REST_SEC) : 0,
+    );
+    if (latest && revision !== latest.revision && nowSec < latest.atSec + restSec) return latest.verdict;
     const startMs = performance.now();
     const verdict = this.verdict(job, nowSec);
-    const restSec = Math.min(
-      LONGEST_REST_SEC,
-      Math.max(SHORTEST_REST_SEC, (REST_PER_WORK * (performance.now() - startMs)) / 1000),
-    );
-    this.latest = { verdict, facts: this.facts(job), revision, restUntilSec: nowSec + restSec };
+    // The first look reads the whole history, and says nothing of what the next will cost.
+    const workSec = latest ? (performance.now() - startMs) / 1000 : 0;
+    this.latest = { verdict, facts: this.facts(job), revision, atSec: nowSec, workSec };
     return verdict;
   }
 }

@@ -5,7 +5,8 @@ import { groupJobs } from '../analysis/jobs/grouping.ts';
 import type { Job } from '../analysis/jobs/job.ts';
 import { isTrainingLoss } from '../conventions/tags.ts';
 import { type CatalogueOptions, catalogue } from '../formats/catalogue.ts';
-import type { Catalogue, SequentialFormat } from '../model/format.ts';
+import type { Catalogue, Placement, SequentialFormat } from '../model/format.ts';
+import type { Library } from '../model/library.ts';
 import type { Problem } from '../model/problem.ts';
 import { Store } from '../store/store.ts';
 import { followPipe } from '../tail/piped-log.ts';
@@ -20,6 +21,7 @@ export interface LogOptions extends CatalogueOptions {
 
 export class Logs {
   readonly store = new Store({ nameOf: (folder) => this.nameOf(folder), isTrainingLoss });
+  /** One for each log directory, and then one for each file added by `follow`. */
   readonly tails: Tail[];
   readonly logdirs: string[];
   /** Whether a pipe is still open. */
@@ -84,11 +86,25 @@ export class Logs {
     this.isPiped = false;
   }
 
+  /** Follows a console log that may lie anywhere, as if it lay in the first log directory or beside the first such log. */
+  follow(path: string): void {
+    if (this.tails.some(({ root }) => isInside(path, root))) return;
+    const [first] = this.tails;
+    const folder =
+      first && this.logdirs.length > 0 && !first.rootIsFile ? first.root : posix.dirname(first?.root ?? path);
+    const place = (): Placement => ({ folder, source: posix.basename(path) });
+    const library: Library = {
+      begin: (file, format) => this.store.begin(file, { ...format, place }),
+      remove: (file) => this.store.remove(file),
+    };
+    this.tails.push(new Tail({ catalogue: this.catalogue, library, root: path, rootName: path }));
+  }
+
   /** Relative to the log directory, which is named too when there are several. */
   nameOf(folder: string): string {
-    const at = this.tails.findIndex(({ root }) => isInside(folder, root));
-    if (at < 0) return this.tails.length > 1 ? posix.relative(resolve('.'), folder) || '.' : '.';
-    return posix.join(this.tails.length > 1 ? this.logdirs[at]! : '.', posix.relative(this.tails[at]!.root, folder));
+    const at = this.logdirs.findIndex((_, each) => isInside(folder, this.tails[each]!.root));
+    if (at < 0) return this.logdirs.length > 1 ? posix.relative(resolve('.'), folder) || '.' : '.';
+    return posix.join(this.logdirs.length > 1 ? this.logdirs[at]! : '.', posix.relative(this.tails[at]!.root, folder));
   }
 
   jobName(job: Job): string {
@@ -96,7 +112,7 @@ export class Logs {
   }
 }
 
-const isInside = (path: string, folder: string): boolean => `${path}/`.startsWith(posix.join(folder, '/'));
+export const isInside = (path: string, folder: string): boolean => `${path}/`.startsWith(posix.join(folder, '/'));
 
 /** A directory given twice, or inside another, would be read twice. */
 function outermost(logdirs: string[]): string[] {

@@ -1,7 +1,9 @@
+import { withFolded } from '../analysis/run-summary.ts';
 import { elapsedSec, OpenSpans } from '../analysis/spans/open-spans.ts';
 import type { RankSpans } from '../analysis/spans/rank-spans.ts';
 import type { JobView, SpanRow, ViewRequest } from '../model/snapshot.ts';
 import { DEVICE_SPAN } from '../model/span-names.ts';
+import type { Summary, Window } from '../model/stats.ts';
 import type { Digests } from '../store/digests.ts';
 import type { SpanGroup } from '../store/span-group.ts';
 
@@ -28,8 +30,8 @@ export function spanRows(
   const cursor = Math.min(view.spanCursor, visited.length - 1);
   const rows = byWeight.flatMap(({ group, index, openSinceSec, share }, importance): SpanRow | [] => {
     if (importance >= view.rows && Math.abs(index - cursor) > view.rows) return [];
-    const { name, path, durations, errors } = group;
-    const { summary } = digests.of(durations, view.window);
+    const { name, path, errors } = group;
+    const summary = summaryOf(group, view.window, digests);
     return {
       index,
       importance,
@@ -46,6 +48,17 @@ export function spanRows(
   });
   const isHostTime = spans?.files.some(({ knownFacts }) => knownFacts.isHostTime);
   return { total: visited.length, rows: rows.sort((a, b) => a.index - b.index), rank: spans?.rank, isHostTime };
+}
+
+/** Folded spans count in the whole run, and leave its percentiles unknown. */
+function summaryOf(group: SpanGroup, window: Window, digests: Digests): Summary {
+  const { summary } = digests.of(group.durations, window);
+  if (window !== 'all' || group.folded.length === 0) return summary;
+  return {
+    ...summary,
+    count: group.count,
+    stats: { ...withFolded(group, summary.stats), t95: Number.NaN, t99: Number.NaN },
+  };
 }
 
 function visitTree({ root, files }: RankSpans, nowSec: number): Visited[] {

@@ -4,6 +4,7 @@ import { consoleFormats } from './console/formats.ts';
 import { lfsPointer } from './lfs-pointer.ts';
 import { oneLogger } from './one-logger.ts';
 import { passOver } from './pass-over.ts';
+import { probeFile } from './probe-file.ts';
 import { stateFormats } from './state/formats.ts';
 import { tableFormats } from './tables/formats.ts';
 import { tfevents } from './tfevents/format.ts';
@@ -18,7 +19,7 @@ export interface CatalogueOptions {
 /** The first format to recognise a file reads it, so the specific ones come before the general. */
 export function catalogue({ patterns = [] }: CatalogueOptions = {}): Catalogue {
   const { plain, withSpans } = consoleFormats(patterns);
-  const specific = [tfevents, ...trackerFormats, oneLogger, ...traceFormats, withSpans, ...stateFormats];
+  const specific = [tfevents, probeFile, ...trackerFormats, oneLogger, ...traceFormats, withSpans, ...stateFormats];
   const logs = [...specific, ...tableFormats, plain];
   return { formats: [lfsPointer, ...logs, ...archivedLogs(logs)], passOver };
 }

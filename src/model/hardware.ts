@@ -55,6 +55,22 @@ export interface GpuReading {
   gpus: GpuSample[];
 }
 
+export const MIB = 1024 * 1024;
+
+export const isThrottledByFault = ({ throttleReasons }: GpuSample): boolean =>
+  throttleReasons?.some((reason) => reason !== 'power_cap') ?? false;
+
+/** Whether a list such as CUDA_VISIBLE_DEVICES names a GPU: by its index, the start of its UUID, or a MIG instance. */
+export function isListedIn(list: string, { index, uuid, migInstances = [] }: GpuSample): boolean {
+  const uuids = [uuid, ...migInstances.map((instance) => instance.uuid)];
+  return list
+    .split(',')
+    .map((name) => name.trim())
+    .some(
+      (name) => name === String(index) || (/^(GPU|MIG)-./.test(name) && uuids.some((own) => own?.startsWith(name))),
+    );
+}
+
 /** Use against a cgroup's limits. A pair is missing where there is no limit below the host's own size. */
 export interface CgroupSample {
   /** Of `cpuLimitCores`. */
@@ -71,36 +87,45 @@ export interface HostSample {
   cgroup?: CgroupSample;
 }
 
-/** A GPU's latest reading, with what the readings before it add. */
-export interface TrackedGpu extends GpuSample {
-  /** Oldest first. A missed reading is NaN. */
-  utilizationHistory: number[];
-  powerHistory: number[];
-  /** How long it has done next to nothing, if it does so now. */
-  idleSec?: number;
-  /** Of the last minute's readings, the share that a fault throttled. */
-  throttledShare?: number;
-  /** Set while its memory in use climbs step by step. */
-  memoryGrowth?: { bytes: number; overSec: number };
-  /** The launcher gave it to the job that the probe runs in. */
-  isAllotted?: boolean;
+export interface NodeIdentity {
+  /** Slurm's name for it, or else its host name. */
+  name: string;
+  hostname: string;
+  intervalSec: number;
+  /** The GPUs that the launcher gave to the job that the probe runs in, as CUDA_VISIBLE_DEVICES lists them. */
+  allotted?: string;
 }
 
-/** One machine: this host, or one whose `trainwatch probe` writes to the log directory. */
-export interface NodeReading extends GpuReading {
-  name: string;
-  hostname?: string;
-  /** Read directly, not from a probe's file. */
-  isLocal: boolean;
-  /** When it was read, by this host's clock. */
-  readSec: number;
-  /** Unless `live`, its figures are old and must not be shown as current. `ended`: its probe was told to stop. */
-  state: 'live' | 'silent' | 'ended';
-  gpus: TrackedGpu[];
+export interface NodeSample extends GpuReading {
+  /** By the node's own clock. */
+  timeSec: number;
   host?: HostSample;
 }
 
-export interface JobGpu extends TrackedGpu {
+export interface NodeWriter {
+  add(sample: NodeSample): void;
+  /** Its probe was told to stop. */
+  end(): void;
+}
+
+export const GPU_MEASURES = ['utilizationPercent', 'memoryUsedBytes', 'powerWatts', 'temperatureC'] as const;
+
+export type GpuMeasure = (typeof GPU_MEASURES)[number];
+
+export interface GpuHistory {
+  readonly length: number;
+  /** The newest `count` at most, oldest first. A missed reading is NaN. */
+  recent(measure: GpuMeasure | 'timeSec', count?: number): number[];
+  /** How long it has done next to nothing, if it does so now. */
+  readonly idleSec: number | undefined;
+  /** Of the last minute's readings, the share that a fault throttled. */
+  readonly throttledShare: number;
+  /** Set while its memory in use climbs step by step. */
+  readonly memoryGrowth: { bytes: number; overSec: number } | undefined;
+}
+
+export interface JobGpu extends GpuSample {
+  history: GpuHistory;
   /** Missing where nothing shows whose it is. */
   isJobs?: boolean;
   rank?: number;
@@ -108,20 +133,32 @@ export interface JobGpu extends TrackedGpu {
   othersMemoryBytes?: number;
 }
 
-export interface JobNode extends NodeReading {
+/** One machine: this host, or one whose `trainwatch probe` writes to the log directory. */
+export interface JobNode extends NodeIdentity, GpuReading {
+  /** Read directly, not from a probe's file. */
+  isLocal: boolean;
+  /** Whether the job is known to run on it. */
+  isJobs: boolean;
+  /** When it was read, by this host's clock. */
+  readSec: number;
+  /** Unless `live`, it has no figures, since old ones must not pass for current. `ended`: its probe was stopped. */
+  state: 'live' | 'silent' | 'ended';
   gpus: JobGpu[];
+  host?: HostSample;
+}
+
+export interface Checkpoint {
+  name: string;
+  /** By the file system's clock. */
+  savedSec: number;
+  sizeBytes?: number;
+  step?: number;
 }
 
 export interface Storage {
   /** Where the checkpoints go, or else the logs. */
   folder: string;
   freeBytes?: number;
-  /** `savedSec` is by the file system's clock. */
-  checkpoint?: { name: string; savedSec: number; sizeBytes?: number };
-}
-
-/** All that is known of the machines under one job. The engine keeps it as `engine.hardware.report`. */
-export interface HardwareReport {
-  nodes: JobNode[];
-  storage?: Storage;
+  /** The last few, newest first. */
+  checkpoints: Checkpoint[];
 }

@@ -59,6 +59,11 @@ export function formatClock(sec: number): string {
     : `${formatNumber(Math.floor(whole / 86_400))} d`;
 }
 
+/** Whole minutes after the second, so that a quiet job's screen is seldom drawn. */
+export function formatAge(sec: number): string {
+  return sec >= 120 && sec < 3600 ? `${Math.floor(sec / 60)} min` : formatClock(sec);
+}
+
 export function formatPercent(share: number): string {
   const percent = share * 100;
   return percent > 0 && percent < 0.5 ? '<1%' : `${Math.round(percent)}%`;

@@ -1,4 +1,5 @@
 // What a decoder may say about one log file. Decoders know nothing of runs, resumes or statistics.
+import type { NodeIdentity, NodeWriter } from './hardware.ts';
 import type { Phase } from './phase.ts';
 
 export interface SeriesWriter {
@@ -67,6 +68,8 @@ export interface LogFacts {
   rank?: number;
   worldSize?: number;
   host?: string;
+  /** Slurm's name for the host. */
+  node?: string;
   pid?: number;
   /** Its spans are the host's time: a GPU may still be at work on one that has ended. */
   isHostTime?: boolean;
@@ -83,6 +86,8 @@ export interface Sink {
   readonly spans: SpanPath;
   orphans(): Orphans;
   phase(phase: Phase): void;
+  /** For a file of a machine's readings, which are no data of any run. */
+  node(identity: NodeIdentity): NodeWriter;
   /** For a file that holds several runs: the sink of the one with this id. Problems belong on the file's own sink. */
   run(id: string): Sink;
   settings(values: Settings): void;

@@ -1,8 +1,10 @@
 // What the engine tells the screen. It holds only rows that could be in view, and never the points themselves.
 import type { Comparison } from './comparison.ts';
-import type { GpuSample, HostSample } from './hardware.ts';
+import type { GpuSample, JobGpu, JobNode } from './hardware.ts';
 import type { Phase } from './phase.ts';
 import type { Problem } from './problem.ts';
+import type { ActivityGroup, RankState, SpanAcrossRanks } from './ranks.ts';
+import type { SlurmAnswer } from './slurm.ts';
 import type { Outline, Summary, Window } from './stats.ts';
 import type { Severity, Verdict } from './verdict.ts';
 
@@ -19,6 +21,8 @@ export interface Snapshot {
   /** Present during a long read. Until it ends, the numbers cover only part of the logs. */
   loading?: { readBytes: number; totalBytes: number };
   job?: JobView;
+  /** The job's, or what can be said before it has logged anything. Missing during a long read. */
+  verdict?: Verdict;
   jobCount: number;
   baseline?: BaselineView;
   /** The first few. */
@@ -27,6 +31,7 @@ export interface Snapshot {
   /** Data that is held back in a quiet file. */
   notes: Problem[];
   hardware: HardwareView;
+  slurm?: SlurmAnswer & { id: string };
 }
 
 export interface JobView {
@@ -36,7 +41,9 @@ export interface JobView {
   lastDataSec: number;
   /** Missing during a long read, since half a log would mislead. */
   verdict?: Verdict;
-  ranks: number;
+  rankCount: number;
+  ranks?: RanksView;
+  freeBytes?: number;
   window: Window;
   metrics: { total: number; rows: MetricRow[] };
   spans: { total: number; rows: SpanRow[]; rank?: number; isHostTime?: boolean };
@@ -83,9 +90,46 @@ export interface SpanRow {
   errors: number;
 }
 
+export interface RanksView {
+  total: number;
+  groups: ActivityGroup[];
+  spans: SpanAcrossRanks[];
+  /** The span in which one rank stands out most. */
+  telling?: SpanAcrossRanks;
+  rows: RankRow[];
+  /** For each rank in order, from 0 to 1: how far above the median it is in the telling span. NaN if unknown. */
+  heat: Float32Array;
+  numbers: Int32Array;
+}
+
+export interface RankRow extends RankState {
+  index: number;
+  /** Its usual time in the telling span. */
+  tellingSec?: number;
+}
+
 export interface HardwareView {
-  gpus: (GpuSample & { utilizationHistory: number[] })[];
-  /** Why there are none. Missing until the probe has answered. */
-  reason?: string;
-  host?: HostSample;
+  nodes: NodeRow[];
+  gpus: { total: number; rows: GpuRow[] };
+}
+
+type Totals = Pick<
+  GpuSample,
+  'utilizationPercent' | 'memoryUsedBytes' | 'memoryTotalBytes' | 'powerWatts' | 'powerLimitWatts' | 'temperatureC'
+>;
+
+export interface NodeRow extends Pick<JobNode, 'name' | 'isLocal' | 'state' | 'readSec' | 'reason' | 'host'>, Totals {
+  /** Of each of its GPUs. NaN if unknown. */
+  loads: number[];
+  /** Indices of its GPUs. */
+  lost: number[];
+  throttled: number[];
+}
+
+export interface GpuRow extends Omit<JobGpu, 'history'> {
+  /** Among all nodes' GPUs. */
+  place: number;
+  node: string;
+  /** Oldest first. A missed reading is NaN. */
+  utilizationHistory: number[];
 }

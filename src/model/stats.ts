@@ -14,8 +14,10 @@ export interface Summary {
   nonFinite: number;
   /** Missing when no value is finite. */
   stats?: MetricStats;
-  /** Whether t95 and t99 come from a sketch. The other four are always exact. */
+  /** Whether t95 and t99 are estimates. */
   approximate: boolean;
+  /** Whether mean and std are too, because some of the points were condensed before they were counted. */
+  isRough?: boolean;
 }
 
 /** A series cut into buckets in order. Keeping both extremes of each is what lets a spike survive. */

@@ -1,5 +1,13 @@
 // The verdict in words, the same on the screen and from `check`. Lists are in order of importance.
-import { formatClock, formatCount, formatDuration, formatPercent, formatRate } from './quantities.ts';
+import {
+  formatAge,
+  formatBytes,
+  formatClock,
+  formatCount,
+  formatDuration,
+  formatPercent,
+  formatRate,
+} from './quantities.ts';
 import type { Finding, JobState, Rate, Speed, Split, Throughput } from './verdict.ts';
 
 const SHORT_NAMES: Record<string, string> = {
@@ -64,4 +72,15 @@ export function splitWords(split: Split): string[] {
   return shares
     .sort((a, b) => b[1] - a[1])
     .map(([name, share]) => `${SHORT_NAMES[name] ?? name} ${formatPercent(share)}`);
+}
+
+export function storageWords(
+  freeBytes: number | undefined,
+  checkpointSec: number | undefined,
+  nowSec: number,
+): string[] {
+  return [
+    ...(checkpointSec === undefined ? [] : [`checkpoint ${formatAge(nowSec - checkpointSec)} old`]),
+    ...(freeBytes === undefined ? [] : [`${formatBytes(freeBytes)} free`]),
+  ];
 }

@@ -1,7 +1,9 @@
 // The answer to "how is it going", which serves the screen and scripts alike. What is unknown is missing.
 import type { MetricStats } from './stats.ts';
 
-export type JobState = 'waiting' | 'running' | 'stalled' | 'finished' | 'failed' | 'idle';
+export const JOB_STATES = ['waiting', 'running', 'stalled', 'finished', 'failed', 'idle'] as const;
+
+export type JobState = (typeof JOB_STATES)[number];
 
 export type Severity = 'info' | 'warning' | 'critical';
 
@@ -15,7 +17,13 @@ export type FindingCode =
   | 'memory_growth'
   | 'input_bound'
   | 'checkpoint_overhead'
-  | 'straggler';
+  | 'straggler'
+  | 'time_limit'
+  | 'disk_full'
+  | 'gpu_idle'
+  | 'gpu_throttled'
+  | 'gpu_memory_full'
+  | 'gpu_lost';
 
 export interface Finding {
   code: FindingCode;
@@ -81,6 +89,8 @@ export interface Verdict {
   throughput: Throughput;
   loss?: number;
   peakMemoryBytes?: number;
+  /** When the last checkpoint was saved. */
+  checkpointSec?: number;
   /** Of a step, by standard span, and `unaccounted`. */
   stepSplit?: Split;
   /** Of the time since the job began. */

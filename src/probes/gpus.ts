@@ -1,20 +1,25 @@
 // Reads the local GPUs. A driver can hang or crash its caller, so this belongs in a process of its own.
-import type { GpuReading, GpuSample } from '../model/hardware.ts';
-import { loadNvml } from './nvml/library.ts';
-import { openDevices } from './nvml/open-devices.ts';
+import type { GpuReading } from '../model/hardware.ts';
+import { readMemory } from './host.ts';
+import { smiReadings } from './nvidia-smi.ts';
+import { nvmlReadings } from './nvml/readings.ts';
+import { otherReadings } from './other-gpus.ts';
+import { ProcessDetails } from './process-details.ts';
 
 /** Takes a reading each time one is asked for. With no GPU to read, it gives the reason once and ends. */
 export async function* gpuReadings(): AsyncGenerator<GpuReading> {
-  const library = await loadNvml();
-  const opened = 'reason' in library ? library : await openDevices(library.call);
-  if ('reason' in opened) {
-    yield { reason: opened.reason, gpus: [] };
-    return;
+  const details = new ProcessDetails();
+  for await (const reading of fromBestSource()) {
+    await details.addTo(reading.gpus);
+    for (const gpu of reading.gpus) if (gpu.hasUnifiedMemory) Object.assign(gpu, await readMemory());
+    yield reading;
   }
-  while (true) {
-    const gpus: GpuSample[] = [];
-    // One call at a time, so that a stuck driver holds one thread and no queue.
-    for (const device of opened.devices) gpus.push(await device.sample());
-    yield { source: 'nvml', gpus };
-  }
+}
+
+/** A source that finds GPUs never ends. NVML's reason for finding none is the most telling. */
+async function* fromBestSource(): AsyncGenerator<GpuReading> {
+  const reason = yield* nvmlReadings();
+  yield* smiReadings();
+  yield* otherReadings();
+  yield { reason, gpus: [] };
 }

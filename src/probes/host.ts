@@ -36,7 +36,7 @@ async function readCpu(): Promise<HostSample> {
   return { cpuPercent: Math.min(100, Math.max(0, load.currentLoad)) };
 }
 
-async function readMemory(): Promise<HostSample> {
+export async function readMemory(): Promise<HostSample> {
   // `systeminformation/mem` picks its platform by a dynamic import that breaks in a split bundle. Without /proc, the
   // Linux reader gives Node's own figures.
   const { total, available } = await (process.platform === 'darwin' ? darwinMem() : linuxMem());

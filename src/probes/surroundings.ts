@@ -1,6 +1,7 @@
 // What this host can say about a log: who is still writing it, and how late its file system may be.
-import { readFileSync, statfsSync, statSync } from 'node:fs';
+import { readdirSync, readFileSync, readlinkSync, realpathSync, statfsSync, statSync } from 'node:fs';
 import { hostname, uptime } from 'node:os';
+import { orUnknown } from './or-unknown.ts';
 
 const FUSE = 0x65735546;
 /** NFS, Lustre, GPFS, BeeGFS, Ceph, PanFS, CIFS, SMB2 and 9p. */
@@ -20,6 +21,7 @@ export function mountDelaySec(path: string): number {
 /** Linux counts a process's start in hundredths of a second. */
 const TICKS_PER_SEC = 100;
 const START_FIELD = 19;
+const MOST_FILES = 512;
 
 /**
  * A process id alone proves nothing, since ids are reused and containers have their own. So the process must also be
@@ -47,11 +49,9 @@ export function writerOf({
   });
 }
 
-/** Another user's process, a system without /proc and a file that has gone all mean the same: we cannot tell. */
-function orUnknown<Result>(read: () => Result): Result | undefined {
-  try {
-    return read();
-  } catch {
-    return undefined;
-  }
+/** Whether a process has one of the files open, as a job has the file that its output goes to. */
+export function holdsOpen(pid: number, paths: string[]): boolean {
+  const wanted = new Set(paths.slice(0, MOST_FILES).map((path) => orUnknown(() => realpathSync(path)) ?? path));
+  const descriptors = orUnknown(() => readdirSync(`/proc/${pid}/fd`))?.slice(0, MOST_FILES) ?? [];
+  return descriptors.some((name) => wanted.has(orUnknown(() => readlinkSync(`/proc/${pid}/fd/${name}`)) ?? ''));
 }

@@ -31,9 +31,9 @@ export class EventQueue {
     readonly nowUs: Clock,
   ) {}
 
-  header({ host, rank, worldSize }: { host: string; rank?: number; worldSize?: number }): void {
+  header({ host, node, rank, worldSize }: { host: string; node?: string; rank?: number; worldSize?: number }): void {
     this.offer(
-      metadataLine(TRACE_EVENT.header, this.pid, { version: TRACE_VERSION, rank, world_size: worldSize, host }),
+      metadataLine(TRACE_EVENT.header, this.pid, { version: TRACE_VERSION, rank, world_size: worldSize, host, node }),
     );
   }
 

@@ -10,7 +10,7 @@ import { JobRecorder } from './job-recorder.ts';
 export function startRecorder(logdir: string, options: RecorderOptions = {}): Recorder {
   const { rank = launcherRank(), worldSize = launcherWorldSize() } = options;
   const events = new EventQueue(openChannel(imposedLogdir() ?? logdir, rank), monotonicEpochUs);
-  events.header({ host: hostname(), rank, worldSize });
+  events.header({ host: hostname(), node: process.env.SLURMD_NODENAME, rank, worldSize });
   const stopWatching = watchEnding((outcome) => recorder.finish(outcome));
   const recorder = new JobRecorder(events, stopWatching);
   return recorder;

@@ -1,5 +1,8 @@
 // The document that `check --json` prints. Its names are a promise to scripts.
+
+import type { Storage } from '../model/hardware.ts';
 import type { Problem } from '../model/problem.ts';
+import type { SlurmJob } from '../model/slurm.ts';
 import type { Judgement } from '../model/thresholds.ts';
 import type { Verdict } from '../model/verdict.ts';
 import { findingSentences } from '../model/verdict-words.ts';
@@ -8,12 +11,17 @@ import { SCHEMA_VERSION, statsFields } from './json.ts';
 export interface Checked {
   job?: string;
   baseline?: string;
+  slurm?: SlurmJob;
+  storage?: Storage;
   verdict: Verdict;
   judgement: Judgement;
   problems: Problem[];
 }
 
-export function checkDocument({ job, baseline, verdict, judgement, problems }: Checked): Record<string, unknown> {
+export function checkDocument(
+  { job, baseline, slurm, storage, verdict, judgement, problems }: Checked,
+  nowSec: number,
+): Record<string, unknown> {
   const { speed, throughput } = verdict;
   return {
     schema_version: SCHEMA_VERSION,
@@ -29,6 +37,16 @@ export function checkDocument({ job, baseline, verdict, judgement, problems }: C
     restarts: verdict.restarts,
     loss: verdict.loss,
     peak_memory_bytes: verdict.peakMemoryBytes,
+    disk_free_bytes: storage?.freeBytes,
+    checkpoint_age_sec: verdict.checkpointSec && Math.max(0, nowSec - verdict.checkpointSec),
+    slurm: slurm && {
+      id: slurm.id,
+      state: slurm.state,
+      reason: slurm.reason,
+      nodes: slurm.nodeList,
+      time_left_sec: slurm.limitSec && Math.max(0, slurm.limitSec - nowSec),
+      outputs: slurm.outputs,
+    },
     speed: {
       steady: speed?.isSteady ?? false,
       steady_from_step: speed?.steadyFromStep,

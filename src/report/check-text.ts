@@ -1,5 +1,6 @@
 // `check` for people.
 import { formatBytes, formatClock, formatCount, formatDuration, formatNumber, plural } from '../model/quantities.ts';
+import { slurmWords } from '../model/slurm.ts';
 import { printable } from '../model/text.ts';
 import type { Judgement } from '../model/thresholds.ts';
 import type { JobState, Speed, Verdict } from '../model/verdict.ts';
@@ -11,6 +12,7 @@ import {
   splitWords,
   steadinessWords,
   stepTimeWords,
+  storageWords,
 } from '../model/verdict-words.ts';
 import type { Checked } from './check-document.ts';
 
@@ -18,31 +20,39 @@ type Row = [title: string, parts: (string | false | undefined)[]];
 
 const TITLE_WIDTH = 12;
 
-export function checkText({ job, baseline, verdict, judgement }: Checked, nowSec: number): string {
+export function checkText({ job, baseline, slurm, storage, verdict, judgement }: Checked, nowSec: number): string {
   const { speed, throughput, loss, peakMemoryBytes, stepSplit, wallSplit } = verdict;
   const rows: Row[] = [
     ['job', [job]],
     ['baseline', [baseline]],
+    ['slurm', slurm ? slurmWords(slurm, nowSec) : []],
     ['state', progressWords(verdict, nowSec)],
     ['speed', speed ? speedWords(speed, verdict.state) : [verdict.state !== 'waiting' && 'unknown']],
     ['rates', rateWords(throughput, speed)],
     ['loss', [loss !== undefined && formatNumber(loss)]],
     ['memory', [peakMemoryBytes !== undefined && `${formatBytes(peakMemoryBytes)} at its peak`]],
+    ['disk', storageWords(storage?.freeBytes, verdict.checkpointSec, nowSec)],
     ['a step', splitWords(stepSplit ?? {})],
     ['all time', splitWords(wallSplit ?? {})],
     ...verdict.findings.map((finding): Row => [finding.severity, [`${finding.code}: ${findingSentences(finding)}`]]),
     ...judgement.thresholds.map(
       ({ isMet, message }): Row => [isMet === undefined ? 'unmeasured' : isMet ? 'met' : 'missed', [message]],
     ),
-    ...(verdict.state === 'waiting' ? [] : verdict.abstentions).map(
-      ({ code, reason }): Row => ['not judged', [`${code}: ${reason}`]],
-    ),
+    ...(verdict.state === 'waiting' ? [] : abstentionRows(verdict)),
     ['verdict', [conclusion(verdict, judgement)]],
   ];
   const lines = rows
     .map(([title, parts]) => [title, parts.filter(Boolean).join(', ')] as const)
     .filter(([, text]) => text !== '');
   return lines.map(([title, text]) => `${title.padEnd(TITLE_WIDTH)}${printable(text)}\n`).join('');
+}
+
+/** Rules that lack the same thing share a row. */
+function abstentionRows({ abstentions }: Verdict): Row[] {
+  return [...new Set(abstentions.map(({ reason }) => reason))].map((reason) => {
+    const codes = abstentions.filter((each) => each.reason === reason).map(({ code }) => code);
+    return ['not judged', [`${codes.join(', ')}: ${reason}`]];
+  });
 }
 
 function progressWords({ state, step, totalSteps, etaSec, dataAgeSec, restarts }: Verdict, nowSec: number): Row[1] {

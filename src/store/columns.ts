@@ -1,5 +1,7 @@
 // Points as three Float64 columns in chunks, so that appending never copies history or makes an object.
 import type { SeriesWriter } from '../model/sink.ts';
+import { Condensed } from './condensed.ts';
+import { Extent } from './extent.ts';
 
 const CHUNK_BITS = 12;
 const CHUNK_POINTS = 1 << CHUNK_BITS;
@@ -7,29 +9,46 @@ const IN_CHUNK = CHUNK_POINTS - 1;
 // A sweep has thousands of short series, so the first chunk starts small and doubles.
 const FIRST_CAPACITY = 8;
 
+export const POINT_BYTES = 24;
+
 export interface Chunk {
   readonly steps: Float64Array;
   readonly walls: Float64Array;
   readonly values: Float64Array;
+  /** Filled in from condensed points, so most are stand-ins. */
+  readonly isResampled?: boolean;
+  /** Of a full chunk, once it has been asked for. */
+  extent?: Extent;
 }
 
 export type ChunkVisitor = (chunk: Chunk, from: number, to: number) => void;
 
+let allocatedPoints = 0;
+
+/** All the room ever made for points. Its growth says when memory is worth counting again. */
+export const allocatedBytes = (): number => allocatedPoints * POINT_BYTES;
+
 function newChunk(capacity: number): Chunk {
-  return { steps: new Float64Array(capacity), walls: new Float64Array(capacity), values: new Float64Array(capacity) };
+  allocatedPoints += capacity;
+  const all = new Float64Array(3 * capacity);
+  const column = (at: number): Float64Array => all.subarray(at * capacity, (at + 1) * capacity);
+  return { steps: column(0), walls: column(1), values: column(2), extent: undefined };
 }
 
 const NO_ROOM = newChunk(0);
 
 export class Columns implements SeriesWriter {
   length = 0;
-  private readonly chunks: Chunk[] = [];
+  /** The points before this index are condensed. The chunks hold the rest. */
+  condensedCount = 0;
+  private condensed?: Condensed;
+  private chunks: Chunk[] = [];
   private last = NO_ROOM;
   private capacity = 0;
 
   append(step: number, wallSec: number, value: number): void {
     if (this.length === this.capacity) this.grow();
-    const at = this.length++ & IN_CHUNK;
+    const at = (this.length++ - this.condensedCount) & IN_CHUNK;
     const { last } = this;
     last.steps[at] = step;
     last.walls[at] = wallSec;
@@ -37,15 +56,18 @@ export class Columns implements SeriesWriter {
   }
 
   stepAt(index: number): number {
-    return this.chunks[index >> CHUNK_BITS]!.steps[index & IN_CHUNK]!;
+    const at = index - this.condensedCount;
+    return at < 0 ? this.condensed!.at(index).stepAt(index) : this.chunks[at >> CHUNK_BITS]!.steps[at & IN_CHUNK]!;
   }
 
   wallAt(index: number): number {
-    return this.chunks[index >> CHUNK_BITS]!.walls[index & IN_CHUNK]!;
+    const at = index - this.condensedCount;
+    return at < 0 ? this.condensed!.at(index).wallAt(index) : this.chunks[at >> CHUNK_BITS]!.walls[at & IN_CHUNK]!;
   }
 
   valueAt(index: number): number {
-    return this.chunks[index >> CHUNK_BITS]!.values[index & IN_CHUNK]!;
+    const at = index - this.condensedCount;
+    return at < 0 ? this.condensed!.at(index).valueAt(index) : this.chunks[at >> CHUNK_BITS]!.values[at & IN_CHUNK]!;
   }
 
   /** The first index in `from..to` whose step is at least `step`. Steps there must not descend. */
@@ -61,25 +83,63 @@ export class Columns implements SeriesWriter {
 
   scan(from: number, to: number, visit: ChunkVisitor): void {
     for (let index = from; index < to; ) {
-      const start = index & IN_CHUNK;
-      const count = Math.min(to - index, CHUNK_POINTS - start);
-      visit(this.chunks[index >> CHUNK_BITS]!, start, start + count);
+      const at = index - this.condensedCount;
+      const start = at < 0 ? 0 : at & IN_CHUNK;
+      const count = Math.min(to - index, CHUNK_POINTS - start, at < 0 ? -at : Infinity);
+      visit(
+        at < 0 ? this.condensed!.resample(index, index + count) : this.chunks[at >> CHUNK_BITS]!,
+        start,
+        start + count,
+      );
       index += count;
     }
+  }
+
+  extent(from: number, to: number): Extent {
+    const extent = this.condensed?.extent(from, Math.min(to, this.condensedCount)) ?? new Extent();
+    let index = Math.max(from, this.condensedCount);
+    this.scan(index, to, (chunk, start, end) => {
+      const isWhole = end - start === CHUNK_POINTS;
+      const own = (isWhole && chunk.extent) || Extent.of(chunk.values, start, end);
+      if (isWhole) chunk.extent = own;
+      extent.add(own, index - start);
+      index += end - start;
+    });
+    return extent;
   }
 
   truncate(length: number): void {
     if (length >= this.length) return;
     this.length = length;
-    this.chunks.length = (length >> CHUNK_BITS) + 1;
+    if (length < this.condensedCount) this.condensed!.truncate(length);
+    this.condensedCount = Math.min(this.condensedCount, length);
+    this.chunks.length = Math.min(this.chunks.length, ((length - this.condensedCount) >> CHUNK_BITS) + 1);
+    this.useLastChunk();
+  }
+
+  /** Frees all but the newest `keep` points, or a chunk's worth more. */
+  condense(keep: number, mostStretches: number): void {
+    const { condensedCount: from, length } = this;
+    const isCopied = keep < CHUNK_POINTS;
+    const count = isCopied ? length - from - keep : Math.floor((length - from - keep) / CHUNK_POINTS) * CHUNK_POINTS;
+    if (count <= 0) return;
+    this.condensed ??= new Condensed();
+    this.scan(from, from + count, (chunk, start, end) => this.condensed!.add(chunk, start, end, mostStretches));
+    const kept = new Columns();
+    this.scan(isCopied ? from + count : length, length, ({ steps, walls, values }, start, end) => {
+      for (let at = start; at < end; at++) kept.append(steps[at]!, walls[at]!, values[at]!);
+    });
+    this.chunks = isCopied ? kept.chunks : this.chunks.slice(count >> CHUNK_BITS);
+    this.condensedCount += count;
     this.useLastChunk();
   }
 
   private grow(): void {
-    if (this.capacity >= CHUNK_POINTS) {
+    const room = this.capacity - this.condensedCount;
+    if (room >= CHUNK_POINTS) {
       this.chunks.push(newChunk(CHUNK_POINTS));
     } else {
-      const larger = newChunk(Math.max(FIRST_CAPACITY, this.capacity * 2));
+      const larger = newChunk(Math.max(FIRST_CAPACITY, room * 2));
       larger.steps.set(this.last.steps);
       larger.walls.set(this.last.walls);
       larger.values.set(this.last.values);
@@ -89,7 +149,8 @@ export class Columns implements SeriesWriter {
   }
 
   private useLastChunk(): void {
-    this.last = this.chunks.at(-1)!;
-    this.capacity = (this.chunks.length - 1) * CHUNK_POINTS + this.last.steps.length;
+    this.last = this.chunks.at(-1) ?? NO_ROOM;
+    this.last.extent = undefined;
+    this.capacity = this.condensedCount + Math.max(0, this.chunks.length - 1) * CHUNK_POINTS + this.last.steps.length;
   }
 }

@@ -23,12 +23,16 @@ export class Digests {
   of(points: Points, window: Window): Digest {
     const cached = this.latest.get(points);
     if (cached?.revision === points.revision && cached.window === window) return cached.digest;
-    const digest =
-      window === 'all' && points.length > EXACT_POINTS
-        ? this.wholeRun(points).state.digest()
-        : exactDigest(points.values(windowStart(points, window), points.length));
+    const start = windowStart(points, window);
+    const isFolded = window === 'all' && (points.length > EXACT_POINTS || points.isCondensed(0, points.length));
+    const digest = isFolded ? this.wholeRun(points).state.digest() : exactDigest(points, start);
     this.latest.set(points, { revision: points.revision, window, digest });
     return digest;
+  }
+
+  /** Call before old points are condensed, to keep the whole run's statistics exact. */
+  count(points: Points): void {
+    this.wholeRun(points).catchUp();
   }
 
   private wholeRun(points: Points): Fold<WholeRun> {
@@ -42,15 +46,18 @@ export function windowStart(points: Points, window: Window): number {
   return window === 'all' ? 0 : Math.max(0, points.length - window);
 }
 
-function exactDigest(values: Float64Array): Digest {
+function exactDigest(points: Points, from: number): Digest {
+  const values = points.values(from, points.length);
   const outliner = new Outliner();
   outliner.add(values);
-  return { outline: outliner.outline(), summary: summarize(values) };
+  const rough = points.isCondensed(from, points.length) && { approximate: true, isRough: true };
+  return { outline: outliner.outline(), summary: { ...summarize(values), ...rough } };
 }
 
 class WholeRun implements Accumulator<WholeRun> {
   constructor(
     private count = 0,
+    private isRough = false,
     private readonly moments = new Moments(),
     private readonly sketch = new Sketch(),
     private readonly outliner = new Outliner(),
@@ -59,6 +66,7 @@ class WholeRun implements Accumulator<WholeRun> {
   add(chunk: Chunk, from: number, to: number): void {
     const values = chunk.values.slice(from, to);
     this.count += values.length;
+    this.isRough ||= chunk.isResampled ?? false;
     this.outliner.add(values);
     const finite = keepFinite(values);
     this.moments.add(finite);
@@ -66,7 +74,7 @@ class WholeRun implements Accumulator<WholeRun> {
   }
 
   copy(): WholeRun {
-    return new WholeRun(this.count, this.moments.copy(), this.sketch.copy(), this.outliner.copy());
+    return new WholeRun(this.count, this.isRough, this.moments.copy(), this.sketch.copy(), this.outliner.copy());
   }
 
   digest(): Digest {
@@ -74,7 +82,13 @@ class WholeRun implements Accumulator<WholeRun> {
     const estimate = (percent: number): number => Math.min(max, Math.max(min, this.sketch.percentile(percent)));
     const stats = count === 0 ? undefined : { mean, min, max, std, t95: estimate(95), t99: estimate(99) };
     return {
-      summary: { count: this.count, nonFinite: this.count - count, stats, approximate: min < max },
+      summary: {
+        count: this.count,
+        nonFinite: this.count - count,
+        stats,
+        approximate: min < max,
+        ...(this.isRough && { isRough: true }),
+      },
       outline: this.outliner.outline(),
     };
   }

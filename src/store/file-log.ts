@@ -1,10 +1,12 @@
 // All that one file has said. Reading a file again means making a new one, so nothing ever has to be undone.
+import type { NodeIdentity } from '../model/hardware.ts';
 import type { OnDisk } from '../model/library.ts';
 import { LIMITS } from '../model/limits.ts';
 import type { Phase } from '../model/phase.ts';
 import type { Problem } from '../model/problem.ts';
 import type { LogFacts, Orphans, SeriesWriter, Settings, SettingValue, Sink, SpanPath } from '../model/sink.ts';
 import { Arrivals } from './arrivals.ts';
+import { NodeLog } from './node-log.ts';
 import { SpanTree } from './span-tree.ts';
 import { Track } from './track.ts';
 
@@ -27,6 +29,8 @@ export class FileLog implements Sink {
   readonly knownSettings = new Map<string, SettingValue>();
   readonly knownFacts: LogFacts = {};
   readonly phases = new Map<string, Phase>();
+  /** Set for a probe's file. */
+  nodeLog?: NodeLog;
   arrivals = new Arrivals();
   /** The oldest and newest time in the file, as of the last `settle`; infinite when it holds none. */
   firstSec = Infinity;
@@ -112,6 +116,11 @@ export class FileLog implements Sink {
     const key = `${phase.index} ${phase.tag}`;
     if (this.phases.size < LIMITS.seriesPerFile || this.phases.has(key)) this.phases.set(key, phase);
     else this.limitReached(`${LIMITS.seriesPerFile} phases`);
+  }
+
+  node(identity: NodeIdentity): NodeLog {
+    this.nodeLog = new NodeLog(identity);
+    return this.nodeLog;
   }
 
   run(id: string): Sink {

@@ -30,13 +30,17 @@ export class Fold<State extends Accumulator<State>> {
   get state(): State {
     const { points } = this;
     if (this.latest?.revision === points.revision) return this.latest.state;
-    if (this.mark.valid < this.settledCount) this.rewind(this.mark.valid);
-    const settleTo = Math.max(this.settledCount, points.length - UNSETTLED_POINTS);
-    this.settle(settleTo);
+    this.catchUp();
     const state = this.settled.copy();
-    points.scan(settleTo, points.length, (chunk, from, to) => state.add(chunk, from, to));
+    points.scan(this.settledCount, points.length, (chunk, from, to) => state.add(chunk, from, to));
     this.latest = { revision: points.revision, state };
     return state;
+  }
+
+  /** Takes in all but the newest points. */
+  catchUp(): void {
+    if (this.mark.valid < this.settledCount) this.rewind(this.mark.valid);
+    this.settle(Math.max(this.settledCount, this.points.length - UNSETTLED_POINTS));
   }
 
   private rewind(valid: number): void {

@@ -1,5 +1,6 @@
 // A sequence of points stitched from ranges of columns, without copying them.
 import type { ChunkVisitor, Columns } from './columns.ts';
+import { Extent } from './extent.ts';
 
 export interface Range {
   columns: Columns;
@@ -82,6 +83,28 @@ export class Points {
       const range = this.ranges[at]!;
       range.columns.scan(Math.max(range.from, this.inRange(at, from)), Math.min(range.to, this.inRange(at, to)), visit);
     }
+  }
+
+  extent(from: number, to: number): Extent {
+    const extent = new Extent();
+    for (let at = this.rangeOf(from); at < this.ranges.length && this.starts[at]! < to; at++) {
+      const { columns, from: first, to: end } = this.ranges[at]!;
+      const own = columns.extent(Math.max(first, this.inRange(at, from)), Math.min(end, this.inRange(at, to)));
+      extent.add(own, this.starts[at]! - first);
+    }
+    return extent;
+  }
+
+  get columns(): Columns[] {
+    return this.ranges.map(({ columns }) => columns);
+  }
+
+  /** Whether any of these points is condensed, and so likely a stand-in. */
+  isCondensed(from: number, to: number): boolean {
+    return this.ranges.some(({ columns, from: first, to: end }, at) => {
+      const start = Math.max(first, this.inRange(at, from));
+      return start < Math.min(end, this.inRange(at, to), columns.condensedCount);
+    });
   }
 
   values(from: number, to: number): Float64Array {

@@ -16,6 +16,8 @@ export class Store implements Library {
   revision = 0;
   /** Changes when a file comes or goes, gets its first data, or gains a tag. */
   shapeRevision = 0;
+  /** The probes' files. They are in no run, so that a reading is never taken for a sign of life from the job. */
+  readonly probeFiles = new Set<FileLog>();
   private readonly runsByFolder = new Map<string, Run>();
   private readonly published = new Map<string, FileLog>();
   private readonly runOfPart = new Map<FileLog, Run>();
@@ -67,7 +69,8 @@ export class Store implements Library {
     const earlier = this.published.get(log.origin.path) ?? log;
     this.published.set(log.origin.path, log);
     if (earlier !== log) log.continueFrom(earlier);
-    for (const part of log.takeChangedParts()) {
+    if (log.nodeLog) this.placeProbeFile(log, modifiedSec);
+    for (const part of log.nodeLog ? [] : log.takeChangedParts()) {
       part.onDisk = { ...onDisk, modifiedSec };
       const { hasNewData, hasNewShape } = part.settle();
       if (hasNewData && isLive) part.arrivals.arrived(nowSec, part.lastSec);
@@ -80,6 +83,12 @@ export class Store implements Library {
     // Last, so that a run whose only file is replaced stays the same run.
     if (earlier !== log) this.withdraw(earlier);
     this.revision++;
+  }
+
+  private placeProbeFile(log: FileLog, modifiedSec: number): void {
+    log.nodeLog!.readSec = modifiedSec;
+    this.unplace(log);
+    this.probeFiles.add(log);
   }
 
   private place(part: FileLog): void {
@@ -102,7 +111,7 @@ export class Store implements Library {
   private withdraw(log: FileLog): void {
     for (const part of log.parts) this.unplace(part);
     this.revision++;
-    this.shapeRevision++;
+    if (!this.probeFiles.delete(log)) this.shapeRevision++;
   }
 
   private runAt(folder: string): Run {

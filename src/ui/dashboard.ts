@@ -34,7 +34,7 @@ export class Dashboard {
       problems: [],
       problemCount: 0,
       notes: [],
-      hardware: { gpus: [] },
+      hardware: { nodes: [], gpus: { total: 0, rows: [] } },
     };
   }
 

@@ -6,12 +6,14 @@ import type { Moment } from './moment.ts';
 import { baselineLine } from './panes/baseline.ts';
 import { emptyPane } from './panes/empty.ts';
 import { findingsPane } from './panes/findings.ts';
-import { hardwareHeight, hardwareLine, hardwarePane } from './panes/hardware.ts';
+import { hardwareHeight, hardwareLine, hardwarePane } from './panes/hardware/pane.ts';
 import { titleLine } from './panes/header.ts';
 import { metricsPane } from './panes/metrics.ts';
 import { noticesHeight, noticesPane } from './panes/notices.ts';
 import { phasesPane } from './panes/phases.ts';
 import { progressLines } from './panes/progress.ts';
+import { ranksHeight, ranksPane } from './panes/ranks.ts';
+import { slurmLine } from './panes/slurm.ts';
 import { openPathLine, spansPane } from './panes/spans.ts';
 import { timeLines } from './panes/time.ts';
 import { fixed, type Slot, stack } from './stack.ts';
@@ -44,8 +46,10 @@ export function layOut(scene: Scene, { width, height }: Size): Frame {
   ];
   // In the smallest panes the job's own findings and loss need the row more.
   if (snapshot.baseline && height >= FEWEST_ROWS_FOR_BASELINE) top.push(baselineLine(snapshot.baseline, width));
+  if (snapshot.slurm && (!job || height >= FEWEST_ROWS_FOR_PANES))
+    top.push(slurmLine(snapshot.slurm, width, moment.nowSec));
   const findingRows = height < FEWEST_ROWS_FOR_HINTS ? 1 : Math.max(2, Math.floor(height / 7));
-  top.push(...findingsPane(job?.verdict?.findings ?? [], width, findingRows));
+  top.push(...findingsPane(snapshot.verdict?.findings ?? [], width, findingRows));
   top.push(...noticesPane(snapshot, width, Math.min(noticesHeight(snapshot), height < SHORT ? 1 : 3)));
   const bottom = isInteractive && height >= FEWEST_ROWS_FOR_HINTS ? [keyHints(width)] : [];
   const bodySize = { width, height: Math.max(0, height - top.length - bottom.length) };
@@ -64,7 +68,7 @@ function body(scene: Scene, size: Size, isShort: boolean): Panel[] {
   const gpus: Slot = {
     least: 1,
     most: hardwareHeight(hardware),
-    draw: (width, height) => hardwarePane(hardware, width, height),
+    draw: (width, height) => hardwarePane(hardware, undefined, width, height, scene.moment.nowSec),
   };
   if (!job) {
     const advice = emptyPane(scene.snapshot, size.width, size.height - 1);
@@ -74,16 +78,23 @@ function body(scene: Scene, size: Size, isShort: boolean): Panel[] {
 
   const [metrics, spans, phases] = [metricsSlot(scene, job), spansSlot(scene, job), phasesSlot(job)];
   const time = timeSlot(job);
-  const hasRightSide = job.spans.total + job.phases.length > 0 || (isShort && hardware.gpus.length > 0);
+  const ranks: Slot = job.ranks
+    ? {
+        least: 2,
+        most: ranksHeight(job.ranks),
+        draw: (width, height) => ranksPane(job.ranks!, undefined, width, height, scene.moment.nowSec),
+      }
+    : fixed([]);
+  const hasRightSide = job.spans.total + job.phases.length > 0 || (isShort && hardware.gpus.total > 0);
   const fitsInOne = metrics.most + spans.most + phases.most + time.most + gpus.most <= size.height;
   if (fitsInOne || job.metrics.total === 0 || !hasRightSide || size.width < (isShort ? WIDE_ENOUGH_WHEN_SHORT : WIDE)) {
-    return [stack([metrics, spans, time, phases, gpus], size)];
+    return [stack([metrics, spans, time, ranks, phases, gpus], size)];
   }
   const leftWidth = Math.round(size.width * (isShort ? 0.52 : 0.65));
   return [
     stack([metrics], { ...size, width: leftWidth }),
     panel([], GUTTER, size.height),
-    stack([spans, time, phases, gpus], { ...size, width: size.width - leftWidth - GUTTER }),
+    stack([spans, time, ranks, phases, gpus], { ...size, width: size.width - leftWidth - GUTTER }),
   ];
 }
 
@@ -125,7 +136,7 @@ function phasesSlot({ phases, verdict }: JobView): Slot {
 
 /** With no room for titles: the first metrics, the innermost open span and the GPUs' mean load. */
 function compact({ snapshot, view, moment, isInteractive }: Scene, job: JobView, { width, height }: Size): Panel {
-  const extras = [openPathLine(job, width, moment.nowSec), hardwareLine(snapshot.hardware, width)];
+  const extras = [openPathLine(job, width, moment.nowSec), hardwareLine(snapshot.hardware, width, moment.nowSec)];
   const below = extras.filter((line) => line !== undefined).slice(0, job.metrics.total > 0 ? height - 1 : height);
   const rows = height - below.length + 1;
   const metrics = job.metrics.total > 0 ? metricsPane(job, view.metricCursor, isInteractive, width, rows).slice(1) : [];

@@ -1,6 +1,6 @@
 const ROUNDS = 9;
 
-const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
+export const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
 
 /**
  * Times the contenders in turn, so that a change in the machine's load falls on all alike, and compares each with

@@ -2,7 +2,7 @@
 import { fork, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { cpSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
+import { tmpdir, totalmem } from 'node:os';
 import { dirname, join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { fileURLToPath } from 'node:url';
@@ -62,6 +62,10 @@ const gpu = (index: number, changes = {}) => ({
   temperatureC: 64,
   powerWatts: 312.5,
   powerLimitWatts: 700,
+  smClockMhz: 1755,
+  maxSmClockMhz: 1980,
+  throttleReasons: [],
+  processes: [],
   ...changes,
 });
 
@@ -89,9 +93,49 @@ describe('readings', () => {
     expect(gpus).toEqual([gpu(0, { utilizationPercent: undefined, powerWatts: undefined }), gpu(1)]);
   });
 
-  test('a GPU without memory of its own reports none', async () => {
-    const { gpus } = await mockDriver({ deviceCount: 1, memoryTotalMib: [0] }).read();
-    expect(gpus).toEqual([gpu(0, { memoryUsedBytes: undefined, memoryTotalBytes: undefined })]);
+  test.each<[string, MockNvmlSettings]>([
+    ['a total of 0', { memoryTotalMib: [0] }],
+    ['no support', { faults: { nvmlDeviceGetMemoryInfo_v2: 3, nvmlDeviceGetMemoryInfo: 3 } }],
+  ])("a GPU whose memory call gives %s shares the host's", async (_, settings) => {
+    const { gpus } = await mockDriver({ deviceCount: 1, ...settings }).read();
+    expect(gpus).toMatchObject([{ hasUnifiedMemory: true, memoryTotalBytes: totalmem() }]);
+  });
+
+  test.each<[string, MockNvmlSettings]>([
+    ['new', {}],
+    ['old', { oldCallsOnly: true }],
+    ['lengthened', { hasLongEntries: true }],
+  ])('the %s calls give throttle reasons and more processes than first fit', async (_, settings) => {
+    const pids = Array.from({ length: 40 }, (_, at) => 5_000_000 + at);
+    const processes = [...pids.map((pid) => `0:${pid}:512`), '1:5000100:-1'];
+    const { gpus } = await mockDriver({ ...settings, processes, throttleMask: [0x45, 0x88] }).read();
+    expect(gpus[0].processes).toEqual(pids.map((pid) => ({ pid, memoryBytes: 512 * MIB })));
+    expect(gpus[1].processes).toEqual([{ pid: 5_000_100 }]);
+    expect(gpus.map(({ throttleReasons }) => throttleReasons)).toEqual([
+      ['power_cap', 'thermal'],
+      ['hardware_slowdown', 'power_brake'],
+    ]);
+  });
+
+  test('under MIG the instances give memory and processes, and the load is unknown', async () => {
+    const faults = { 'nvmlDeviceGetMemoryInfo_v2@0': 4, 'nvmlDeviceGetMemoryInfo@0': 4 };
+    const { gpus } = await mockDriver({ migInstances: 2, processes: ['33:5000001:900'], faults }).read();
+    const instance = {
+      name: 'NVIDIA Mock 80GB MIG 1g.10gb',
+      memoryUsedBytes: 1024 * MIB,
+      memoryTotalBytes: 10240 * MIB,
+    };
+    expect(gpus[0]).toMatchObject({
+      migInstances: [
+        { index: 0, ...instance },
+        { index: 2, ...instance },
+      ],
+      processes: [{ pid: 5_000_001, memoryBytes: 900 * MIB }],
+      powerWatts: 312.5,
+    });
+    for (const field of ['utilizationPercent', 'memoryUsedBytes', 'hasUnifiedMemory'])
+      expect(gpus[0]).not.toHaveProperty(field);
+    expect(gpus[1]).toEqual(gpu(1));
   });
 
   test('a device that will not open is skipped, and the others keep their indices', async () => {
@@ -133,6 +177,30 @@ describe('no GPU', () => {
 });
 
 describe('driver faults', () => {
+  test('a lost GPU is named, with the processes it had, while the other goes on', async () => {
+    const driver = mockDriver({ faults: { 'nvmlDeviceGetPowerUsage@1': 15 }, processes: ['1:5000001:64'] });
+    driver.setFaults(false);
+    const { readings } = driver.watch();
+    await eventually(() => readings.at(-1)?.gpus).toHaveLength(2);
+    driver.setFaults(true);
+    const { uuid, name } = gpu(1);
+    await eventually(() => readings.at(-1)?.gpus).toEqual([
+      gpu(0),
+      {
+        index: 1,
+        uuid,
+        name,
+        lost: 'the driver has lost the GPU',
+        processes: [{ pid: 5_000_001, memoryBytes: 64 * MIB }],
+      },
+    ]);
+  });
+
+  test('a GPU that was lost before we came is listed too', async () => {
+    const { gpus } = await mockDriver({ faults: { 'nvmlDeviceGetHandleByIndex_v2@0': 16 } }).read();
+    expect(gpus).toEqual([{ index: 0, lost: 'the GPU needs a reset' }, gpu(1)]);
+  });
+
   test('a hang withdraws the numbers until the same probe answers again', async () => {
     const driver = mockDriver({ faults: { nvmlDeviceGetPowerUsage: 'hang' } });
     driver.setFaults(false);

@@ -12,7 +12,7 @@ function fakeDevice(statuses: Partial<Record<NvmlFunction, number>>) {
     return statuses[name] ?? Status.success;
   };
   const callCount = (name: NvmlFunction) => calls.filter((called) => called === name).length;
-  return { device: new NvmlDevice(call, 0, 'handle'), callCount };
+  return { device: new NvmlDevice({ call, exports: () => false }, 0, 'handle'), callCount };
 }
 
 test('names and unsupported fields are asked for once, the rest every time', async () => {

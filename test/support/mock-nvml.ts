@@ -17,8 +17,16 @@ export interface MockNvmlSettings {
   temperatureC?: number[];
   powerMilliwatts?: number[];
   powerLimitMilliwatts?: number[];
-  /** Leaves out the newer memory and temperature calls. */
+  smClockMhz?: number[];
+  throttleMask?: number[];
+  /** Each is `device:pid:mib`. The MIG instances are devices 32 and up. */
+  processes?: string[];
+  /** On device 0. */
+  migInstances?: number;
+  /** Leaves out the calls that old drivers lack. */
   oldCallsOnly?: boolean;
+  /** Lists processes as the drivers with 32-byte entries do. */
+  hasLongEntries?: boolean;
   /** What a function does instead of answering, on all devices or on `@index`. A number is the status it returns. */
   faults?: Partial<Record<NvmlFunction | `${NvmlFunction}@${number}`, number | 'hang' | 'crash'>>;
   /** A path. If given, faults apply only while a file exists there, and removing it ends a hang. */
@@ -29,8 +37,9 @@ export interface MockNvmlSettings {
 
 /** Compiles the mock into `directory`, and returns the variables to add to an environment so that it is loaded. */
 export function buildMockNvml(directory: string, settings: MockNvmlSettings = {}): Record<string, string> {
-  const { oldCallsOnly, faults = {}, ...values } = settings;
+  const { oldCallsOnly, hasLongEntries, faults = {}, ...values } = settings;
   const flags = ['-shared', '-fPIC', '-Wall', '-Wextra', '-Werror', ...(oldCallsOnly ? ['-DOLD_CALLS_ONLY'] : [])];
+  if (hasLongEntries) flags.push('-DLONG_ENTRIES');
   execFileSync('gcc', [...flags, '-o', join(directory, 'libnvidia-ml.so.1'), SOURCE]);
   const env: Record<string, string> = {
     LD_LIBRARY_PATH: [directory, process.env.LD_LIBRARY_PATH].filter(Boolean).join(':'),

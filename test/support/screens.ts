@@ -9,10 +9,10 @@ import { INITIAL_VIEW, requestFor } from '../../src/ui/view-state.ts';
 export class Screen {
   view = INITIAL_VIEW;
 
-  constructor(watched, width = 80, height = 24) {
+  constructor(watched, width = 80, height = 24, outside = undefined) {
     this.watched = watched;
     this.size = { width, height };
-    this.engine = new Engine(watched.logs);
+    this.engine = new Engine(watched.logs, {}, undefined, outside);
   }
 
   get snapshot() {

@@ -3,13 +3,14 @@
 export class Trace {
   lines = ['['];
 
-  constructor(startSec, header = {}) {
+  constructor(startSec, header = {}, pid = 1) {
+    this.pid = pid;
     this.nowSec = startSec;
     this.event({ ph: 'M', name: 'trainwatch', args: { version: 1, ...header } });
   }
 
   event(fields) {
-    this.lines.push(`${JSON.stringify({ ts: Math.round(this.nowSec * 1e6), pid: 1, tid: 1, ...fields })},`);
+    this.lines.push(`${JSON.stringify({ ts: Math.round(this.nowSec * 1e6), pid: this.pid, tid: 1, ...fields })},`);
     return this;
   }
 

@@ -32,9 +32,12 @@ async function busyScreen(width, height, moreTags = {}) {
     height,
   );
   screen.watched.nowSec = startSec + 110.5;
-  screen.engine.hardware.addGpus({
-    gpus: [60, 80].map((utilizationPercent, index) => ({ ...GPU, index, utilizationPercent })),
-  });
+  screen.engine.outside.addGpus(
+    {
+      gpus: [60, 80].map((utilizationPercent, index) => ({ ...GPU, index, utilizationPercent })),
+    },
+    startSec + 110,
+  );
   return screen;
 }
 

@@ -1,5 +1,6 @@
 // How the logs say the job ended. What an earlier attempt said no longer counts.
 import type { Outcome } from '../../model/sink.ts';
+import type { SlurmJob } from '../../model/slurm.ts';
 import { isDate } from '../../store/arrivals.ts';
 import type { FileLog } from '../../store/file-log.ts';
 import { type Job, rankOf } from '../jobs/job.ts';
@@ -35,6 +36,17 @@ export function endingOf(job: Job): Ending | undefined {
   if (!file) return undefined;
   const rank = job.ranks.length > 1 ? rankOf(file) : undefined;
   return { ...file.knownFacts.outcome!, file: file.origin.name, format: file.origin.format, rank };
+}
+
+/** Slurm knows why it ended a job. For a job that ended by itself, the logs have the better words. */
+export function slurmEnding({ phase, state, reason, outputs }: SlurmJob, logged?: Ending): Ending | undefined {
+  if (phase !== 'failed' && phase !== 'completed') return logged;
+  // A batch script can go on, and succeed, after the training in it has failed.
+  if (logged?.state === 'failed' && (phase === 'completed' || state === 'FAILED')) return logged;
+  const file = outputs.at(-1) ?? "the job's output";
+  return phase === 'failed'
+    ? { state: 'failed', cause: reason, file, format: 'slurm' }
+    : { state: 'finished', file, format: 'slurm' };
 }
 
 /** One rank's error brings the others down. An error's own words say more than a launcher's exit code. */

@@ -1,7 +1,9 @@
 // Running, stalled, or over. Silence alone is no alarm: a stall takes evidence that the job had more to do.
+import type { JobContext } from '../../model/job-context.ts';
 import type { JobState } from '../../model/verdict.ts';
 import type { FileLog } from '../../store/file-log.ts';
 import type { JobFacts } from '../job-facts.ts';
+import { type Ending, slurmEnding } from './outcome.ts';
 import { type Patience, patienceWith, START_UP_SEC } from './patience.ts';
 import { relaunchSec } from './relaunch.ts';
 
@@ -21,11 +23,15 @@ export interface Liveness extends Patience {
   state: JobState;
   isQuiet: boolean;
   silentSec: number;
+  ending?: Ending;
   writer?: { pid?: number; isSuspended: boolean };
 }
 
-export function livenessOf(facts: JobFacts, nowSec: number, surroundings: Surroundings): Liveness {
-  const { job, ending, stepsLeft, loggingInterval = 1, openSpan } = facts;
+export function livenessOf(facts: JobFacts, { nowSec, slurm }: JobContext, surroundings: Surroundings): Liveness {
+  const { job, stepsLeft, loggingInterval = 1, openSpan } = facts;
+  const isOfEarlierLaunch = job.lastDataSec < (slurm?.startSec ?? -Infinity);
+  const logged = isOfEarlierLaunch ? undefined : facts.ending;
+  const ending = slurm ? slurmEnding(slurm, logged) : logged;
   const files = job.files;
   const silentSec = Math.max(0, nowSec - job.lastDataSec);
   const paces = [facts.pace, facts.wallPace].filter((pace) => pace !== undefined);
@@ -42,9 +48,13 @@ export function livenessOf(facts: JobFacts, nowSec: number, surroundings: Surrou
     ...patience,
     state,
     silentSec,
+    ending,
     isQuiet: isQuiet && state === 'running',
   });
 
+  if (slurm?.phase === 'queued') return inState('waiting');
+  if (slurm?.phase === 'running' && isOfEarlierLaunch)
+    return inState(nowSec - slurm.startSec! <= START_UP_SEC + patience.limitSec ? 'waiting' : 'stalled');
   // An error while shutting down, after the last step, is not a failed training.
   if (stepsLeft === 0 && (!openSpan || ending))
     return inState(ending?.state === 'failed' && ending.format !== 'console' ? 'failed' : 'finished');
@@ -55,9 +65,9 @@ export function livenessOf(facts: JobFacts, nowSec: number, surroundings: Surrou
   // With less than one interval to go, the last steps would never have been logged.
   const hasStepsLeft = stepsLeft !== undefined && stepsLeft >= loggingInterval;
   const hasMoreToDo = openSpan !== undefined || (hasStepsLeft && patience.gapSec !== undefined);
+  const isAlive = writer !== undefined || slurm?.phase === 'running';
   const isStillThere =
-    writer !== undefined &&
-    (writer.isSuspended || (patience.gapSec !== undefined && (stepsLeft === undefined || hasStepsLeft)));
+    writer?.isSuspended || (isAlive && patience.gapSec !== undefined && (stepsLeft === undefined || hasStepsLeft));
   const isStalled = isStillThere || (hasMoreToDo && silentSec < FORGOTTEN_SEC);
   if (!isStalled) return { ...inState('idle'), writer };
   const isStartingUp = nowSec - relaunchSec(facts) <= START_UP_SEC + patience.limitSec;

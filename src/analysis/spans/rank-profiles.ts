@@ -5,10 +5,11 @@ import type { SettingValue } from '../../model/sink.ts';
 import { rankOf } from '../jobs/job.ts';
 import { settingsOf } from '../jobs/settings.ts';
 import { lastStepOf, type Metric } from '../metrics/metric.ts';
-import { largest, smallest } from '../numbers/robust.ts';
+import { largest, smallest, sum } from '../numbers/robust.ts';
 import { guessUnitSec } from '../speed/step-times.ts';
 import type { RankSpans } from './rank-spans.ts';
-import { PROFILED_STEPS, profileOfSpans, profileOfTags, type StepProfile } from './step-profile.ts';
+import { nodeOf } from './rank-states.ts';
+import { profiledSteps, profileOfSpans, profileOfTags, type StepProfile } from './step-profile.ts';
 
 export interface RankProfile extends StepProfile {
   rank: number;
@@ -34,7 +35,7 @@ export function comparableRanks(
   const groups = new Map<string, RankProfile[]>();
   for (const profile of profiles) {
     const key = JSON.stringify([profile.stage, [...profile.parts.keys()].sort()]);
-    groups.set(key, [...(groups.get(key) ?? []), profile]);
+    if (!groups.get(key)?.push(profile)) groups.set(key, [profile]);
   }
   const comparable = [...groups.values()].filter((group) => group.length > 1);
   return comparable.length > 0 ? comparable : 'no two ranks do the same work';
@@ -55,16 +56,15 @@ function isPipelined(
 
 function spanProfiles(ranks: RankSpans[], warmupSteps: number): RankProfile[] {
   const stepping = ranks.filter(({ rank, step }) => rank !== undefined && step);
-  const startOf = ({ attemptStarts }: RankSpans): number => attemptStarts.at(-1) ?? 0;
+  // Where a rank's file has been folded, its first steps lie before the start of its durations.
+  const startOf = ({ attemptStarts, step }: RankSpans): number =>
+    (attemptStarts.at(-1) ?? 0) - sum(step!.nodes.at(-1)!.folded.map(({ count }) => count));
   // Up to a step that all have been read to, or the lag of polling would look like a straggler.
   const done = smallest(stepping.map((spans) => spans.step!.durations.length - startOf(spans)));
+  const first = Math.max(warmupSteps, done - profiledSteps(stepping.length), -smallest(stepping.map(startOf)));
   return stepping.flatMap((spans) => {
-    const profile = profileOfSpans(
-      spans,
-      startOf(spans) + Math.max(warmupSteps, done - PROFILED_STEPS),
-      startOf(spans) + done,
-    );
-    const host = spans.files.at(-1)?.knownFacts.host;
+    const profile = profileOfSpans(spans, startOf(spans) + first, startOf(spans) + done);
+    const host = nodeOf(spans.files.at(-1));
     return profile ? { ...profile, rank: spans.rank!, host, stage: pipelineStage(settingsOf(spans.files)) } : [];
   });
 }
@@ -86,7 +86,7 @@ function tagProfiles(metrics: readonly Metric[], afterStep: number): RankProfile
   return timed.flatMap(({ rank, own, metric }) => {
     const profile = profileOfTags(own, { points: metric.series.points, unitSec, metric }, afterStep, lastStep);
     return profile
-      ? { ...profile, rank, host: metric.files[0]?.knownFacts.host, stage: pipelineStage(settingsOf(metric.files)) }
+      ? { ...profile, rank, host: nodeOf(metric.files[0]), stage: pipelineStage(settingsOf(metric.files)) }
       : [];
   });
 }

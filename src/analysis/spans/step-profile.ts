@@ -9,6 +9,9 @@ import type { RankSpans, StepPart } from './rank-spans.ts';
 
 export const PROFILED_STEPS = 100;
 
+/** With very many ranks, fewer steps of each keep a look at all of them short. */
+export const profiledSteps = (ranks: number): number => (ranks > 64 ? 30 : PROFILED_STEPS);
+
 /** One entry a step in each list. */
 export interface StepProfile {
   steps: number[];

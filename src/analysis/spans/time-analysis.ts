@@ -4,11 +4,15 @@ import type { JobFacts, JobOutline } from '../job-facts.ts';
 import type { SpeedFacts } from '../speed/speed-analysis.ts';
 import { comparableRanks } from './rank-profiles.ts';
 import type { RankSpans } from './rank-spans.ts';
+import { rankStates, spansAcrossRanks } from './rank-states.ts';
 import { recentSaves } from './saves.ts';
 import { stepSplitOf, wallSplitOf } from './splits.ts';
 import { PROFILED_STEPS, profileOfParts, profileOfSpans, profileOfTags, type StepProfile } from './step-profile.ts';
 
-type TimeFacts = Pick<JobFacts, 'stepProfile' | 'stepSplit' | 'wallSplit' | 'saves' | 'rankGroups'>;
+type TimeFacts = Pick<
+  JobFacts,
+  'stepProfile' | 'stepSplit' | 'wallSplit' | 'saves' | 'rankGroups' | 'ranks' | 'rankSpans'
+>;
 
 export function analyseTime(
   outline: JobOutline,
@@ -23,6 +27,7 @@ export function analyseTime(
   const { isDated, startSec, dataEndSec: endSec } = job.timeSpan;
   const hasTimeline = isDated && wallTimes && wallTimes.points.length > 1 && isDate(wallTimes.points.wallAt(0));
   const restarts = axis?.series.restarts ?? [];
+  const rankGroups = comparableRanks(ranks, metrics, settings, warmupSpans, afterStep);
   return {
     stepProfile,
     stepSplit: stepProfile && stepSplitOf(stepProfile),
@@ -30,7 +35,9 @@ export function analyseTime(
       ? wallSplitOf({ startSec, endSec, spans, wall: wallTimes, paces: speed.attemptPaces, restarts })
       : undefined,
     saves: spans && recentSaves(spans),
-    rankGroups: comparableRanks(ranks, metrics, settings, warmupSpans, afterStep),
+    rankGroups,
+    ranks: rankStates(ranks, rankGroups),
+    rankSpans: spansAcrossRanks(ranks, rankGroups),
   };
 }
 

@@ -1,9 +1,11 @@
 import { UsageError } from '../exit.ts';
-import type { JobFlags } from '../job-flags.ts';
-import { type LogFlags, logOptionsOf } from '../log-flags.ts';
+import { type JobFlags, jobOptionsOf } from '../job-flags.ts';
+import { baselineOptionsOf, type LogFlags, logOptionsOf } from '../log-flags.ts';
+import type { OutsideFlags } from '../outside-flags.ts';
 
-export interface ScreenFlags extends LogFlags, JobFlags {
+export interface ScreenFlags extends LogFlags, JobFlags, OutsideFlags {
   window: number;
+  memory?: number;
   once?: boolean;
   baseline?: string;
   width?: number;
@@ -13,8 +15,15 @@ export interface ScreenFlags extends LogFlags, JobFlags {
 export const isLive = ({ once }: ScreenFlags): boolean => !once && process.stdout.isTTY && process.env.TERM !== 'dumb';
 
 export async function watch(paths: string[], flags: ScreenFlags): Promise<void> {
-  if (paths.length === 0) throw new UsageError('name a log directory to watch, or try "trainwatch demo" (see --help)');
-  const options = await logOptionsOf(paths, flags);
-  if (isLive(flags)) await (await import('../live-screen.ts')).showLive(options, flags);
-  else await (await import('../single-frame.ts')).printFrame(options, flags);
+  if (paths.length === 0 && flags.job === undefined)
+    throw new UsageError('name a log directory to watch, or try "trainwatch demo" (see --help)');
+  const setup = {
+    logs: await logOptionsOf(paths, flags),
+    job: jobOptionsOf(flags),
+    baseline: baselineOptionsOf(flags),
+    outside: { job: flags.job, dcgm: flags.dcgm },
+    memoryBytes: flags.memory,
+  };
+  if (isLive(flags)) await (await import('../live-screen.ts')).showLive(setup, flags);
+  else await (await import('../single-frame.ts')).printFrame(setup, flags);
 }

@@ -1,41 +1,60 @@
-// One opened GPU. Each field fails alone, and a sample holds only what the driver answered for it.
-import type { GpuSample } from '../../model/hardware.ts';
-import type { NvmlCall } from './library.ts';
-import { type Alternatives, type GpuFields, IDENTITY_QUERIES, POLLED_QUERIES, type Query } from './queries.ts';
-import { isLastingFailure, Status } from './status.ts';
+// One GPU. Each field fails alone, and a sample holds only what the driver answered for it.
+import type { GpuProcess, GpuSample, MigInstance } from '../../model/hardware.ts';
+import { NvmlHandle } from './handle.ts';
+import type { Nvml } from './library.ts';
+import { IDENTITY_QUERIES, MAX_CLOCK_QUERIES, MEMORY_QUERIES, POLLED_QUERIES } from './queries.ts';
+import { reasonFor, Status } from './status.ts';
+
+/** No GPU has more than seven. */
+const MIG_SLOTS = 8;
 
 export class NvmlDevice {
-  private readonly refused = new Set<Query>();
-  private readonly identity = new Map<Alternatives, GpuFields>();
+  private readonly handle: NvmlHandle;
+  private lastProcesses?: GpuProcess[];
 
   constructor(
-    private readonly call: NvmlCall,
+    private readonly nvml: Nvml,
     private readonly index: number,
-    private readonly handle: unknown,
-  ) {}
-
-  async sample(): Promise<GpuSample> {
-    const sample: GpuSample = { index: this.index };
-    for (const alternatives of IDENTITY_QUERIES) {
-      const fields = this.identity.get(alternatives) ?? (await this.ask(alternatives));
-      if (fields) this.identity.set(alternatives, fields);
-      Object.assign(sample, fields);
-    }
-    for (const alternatives of POLLED_QUERIES) Object.assign(sample, await this.ask(alternatives));
-    return sample;
+    pointer: unknown,
+  ) {
+    this.handle = new NvmlHandle(nvml, pointer);
   }
 
-  private async ask(alternatives: Alternatives): Promise<GpuFields | undefined> {
-    for (const query of alternatives) {
-      if (this.refused.has(query)) continue;
-      const answer = Buffer.alloc(query.answerBytes);
-      if (query.structVersion) answer.writeUInt32LE(query.answerBytes | (query.structVersion << 24));
-      const status = await this.call(query.name, this.handle, ...(query.args?.(answer) ?? [answer]));
-      if (status === Status.success) return query.decode(answer);
-      // A passing failure leaves a gap: the older call measures differently, and would make the series jump.
-      if (!isLastingFailure(status)) return undefined;
-      this.refused.add(query);
+  async sample(): Promise<GpuSample> {
+    const { handle } = this;
+    handle.loss = undefined;
+    const identity: GpuSample = { index: this.index };
+    for (const queries of IDENTITY_QUERIES) Object.assign(identity, await handle.askOnce(queries));
+    const sample = { ...identity, ...(await handle.askOnce(MAX_CLOCK_QUERIES)) };
+    for (const queries of POLLED_QUERIES) Object.assign(sample, await handle.ask(queries));
+    if (await this.isInMigMode()) Object.assign(sample, await this.instances());
+    else if (handle.isUnsupported(MEMORY_QUERIES)) sample.hasUnifiedMemory = true;
+    const processes = sample.processes ?? (await handle.processes());
+
+    if (handle.loss !== undefined) return { ...identity, lost: reasonFor(handle.loss), processes: this.lastProcesses };
+    this.lastProcesses = processes;
+    return processes ? { ...sample, processes } : sample;
+  }
+
+  private async isInMigMode(): Promise<boolean> {
+    const [current, pending] = [Buffer.alloc(4), Buffer.alloc(4)];
+    const status = await this.handle.call('nvmlDeviceGetMigMode', current, pending);
+    return status === Status.success && current.readUInt32LE() === 1;
+  }
+
+  /** Without privileges, only the instances tell of memory and processes. They can be rearranged at any time. */
+  private async instances(): Promise<Pick<GpuSample, 'migInstances' | 'processes'>> {
+    const migInstances: MigInstance[] = [];
+    let processes: GpuProcess[] | undefined;
+    for (let index = 0; index < MIG_SLOTS; index++) {
+      const pointer: unknown[] = [null];
+      if ((await this.handle.call('nvmlDeviceGetMigDeviceHandleByIndex', index, pointer)) !== Status.success) continue;
+      const [handle, instance] = [new NvmlHandle(this.nvml, pointer[0]), { index }];
+      for (const queries of [...IDENTITY_QUERIES, MEMORY_QUERIES]) Object.assign(instance, await handle.ask(queries));
+      migInstances.push(instance);
+      const own = await handle.processes();
+      if (own) processes = [...(processes ?? []), ...own];
     }
-    return undefined;
+    return processes ? { migInstances, processes } : { migInstances };
   }
 }

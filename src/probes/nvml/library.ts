@@ -22,6 +22,15 @@ const PARAMETERS = {
   nvmlDeviceGetTemperature: 'void *device, int sensor, void *celsius',
   nvmlDeviceGetPowerUsage: 'void *device, void *milliwatts',
   nvmlDeviceGetEnforcedPowerLimit: 'void *device, void *milliwatts',
+  nvmlDeviceGetClockInfo: 'void *device, int clock, void *megahertz',
+  nvmlDeviceGetMaxClockInfo: 'void *device, int clock, void *megahertz',
+  nvmlDeviceGetCurrentClocksEventReasons: 'void *device, void *mask',
+  nvmlDeviceGetCurrentClocksThrottleReasons: 'void *device, void *mask',
+  nvmlDeviceGetComputeRunningProcesses_v3: 'void *device, void *count, void *entries',
+  nvmlDeviceGetComputeRunningProcesses_v2: 'void *device, void *count, void *entries',
+  nvmlDeviceGetComputeRunningProcesses: 'void *device, void *count, void *entries',
+  nvmlDeviceGetMigMode: 'void *device, void *current, void *pending',
+  nvmlDeviceGetMigDeviceHandleByIndex: 'void *device, uint32_t index, _Out_ void **instance',
 } as const;
 
 export type NvmlFunction = keyof typeof PARAMETERS;
@@ -29,9 +38,14 @@ export type NvmlFunction = keyof typeof PARAMETERS;
 /** Resolves to NVML's status; a function that this driver lacks gives `Status.functionNotFound`. */
 export type NvmlCall = (name: NvmlFunction, ...args: unknown[]) => Promise<number>;
 
+export interface Nvml {
+  call: NvmlCall;
+  exports(symbol: string): boolean;
+}
+
 type BoundFunction = (...args: unknown[]) => Promise<number>;
 
-export async function loadNvml(): Promise<{ call: NvmlCall } | { reason: string }> {
+export async function loadNvml(): Promise<Nvml | { reason: string }> {
   let koffi: typeof import('koffi');
   try {
     koffi = await import('koffi');
@@ -41,7 +55,8 @@ export async function loadNvml(): Promise<{ call: NvmlCall } | { reason: string 
   }
   koffi.config({ ...koffi.config(), async_stack_size: CALL_STACK_BYTES });
   try {
-    return { call: bindAll(koffi.load(LIBRARY_NAME)) };
+    const library = koffi.load(LIBRARY_NAME);
+    return { call: bindAll(library), exports: (symbol) => find(library, `int ${symbol}()`) !== undefined };
   } catch (error) {
     const isMissing = /no such file|could not be found/i.test(String(error));
     return { reason: isMissing ? NO_LIBRARY : 'the NVIDIA library cannot be loaded' };
@@ -55,10 +70,15 @@ function bindAll(library: LibraryHandle): NvmlCall {
 }
 
 function bind(library: LibraryHandle, name: NvmlFunction): BoundFunction {
+  const found = find(library, `int ${name}(${PARAMETERS[name]})`);
+  return found ? (promisify(found.async) as BoundFunction) : async () => Status.functionNotFound;
+}
+
+function find(library: LibraryHandle, declaration: string): ReturnType<LibraryHandle['func']> | undefined {
   try {
-    return promisify(library.func(`int ${name}(${PARAMETERS[name]})`).async) as BoundFunction;
+    return library.func(declaration);
   } catch {
     // Each driver exports its own set of symbols, and koffi can only tell by throwing.
-    return async () => Status.functionNotFound;
+    return undefined;
   }
 }

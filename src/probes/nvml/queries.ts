@@ -1,5 +1,6 @@
 // What is asked of a device, and the byte layout of each answer.
 import type { GpuSample } from '../../model/hardware.ts';
+import { throttleReasonsIn } from '../throttle-mask.ts';
 import type { NvmlFunction } from './library.ts';
 
 export type GpuFields = Omit<GpuSample, 'index'>;
@@ -19,10 +20,29 @@ export type Alternatives = readonly Query[];
 
 const TEXT_BYTES = 96;
 const DIE_SENSOR = 0;
+const SM_CLOCK = 1;
 
 export const IDENTITY_QUERIES: readonly Alternatives[] = [
   [textQuery('nvmlDeviceGetName', 'name')],
   [textQuery('nvmlDeviceGetUUID', 'uuid')],
+];
+
+export const MAX_CLOCK_QUERIES: Alternatives = [clockQuery('nvmlDeviceGetMaxClockInfo', 'maxSmClockMhz')];
+
+export const MEMORY_QUERIES: Alternatives = [
+  {
+    // u32 version, then u64 total, reserved, free, used.
+    name: 'nvmlDeviceGetMemoryInfo_v2',
+    answerBytes: 40,
+    structVersion: 2,
+    decode: (answer) => memoryFields(answer.readBigUInt64LE(32), answer.readBigUInt64LE(8)),
+  },
+  {
+    // u64 total, free, used. Here `used` includes what the driver reserves.
+    name: 'nvmlDeviceGetMemoryInfo',
+    answerBytes: 24,
+    decode: (answer) => memoryFields(answer.readBigUInt64LE(16), answer.readBigUInt64LE(0)),
+  },
 ];
 
 export const POLLED_QUERIES: readonly Alternatives[] = [
@@ -33,21 +53,7 @@ export const POLLED_QUERIES: readonly Alternatives[] = [
       decode: (answer) => ({ utilizationPercent: answer.readUInt32LE(0) }),
     },
   ],
-  [
-    {
-      // u32 version, then u64 total, reserved, free, used.
-      name: 'nvmlDeviceGetMemoryInfo_v2',
-      answerBytes: 40,
-      structVersion: 2,
-      decode: (answer) => memoryFields(answer.readBigUInt64LE(32), answer.readBigUInt64LE(8)),
-    },
-    {
-      // u64 total, free, used. Here `used` includes what the driver reserves.
-      name: 'nvmlDeviceGetMemoryInfo',
-      answerBytes: 24,
-      decode: (answer) => memoryFields(answer.readBigUInt64LE(16), answer.readBigUInt64LE(0)),
-    },
-  ],
+  MEMORY_QUERIES,
   [
     {
       // u32 version, u32 sensor (left at 0, the die), i32 degrees.
@@ -65,7 +71,26 @@ export const POLLED_QUERIES: readonly Alternatives[] = [
   ],
   [milliwattsQuery('nvmlDeviceGetPowerUsage', 'powerWatts')],
   [milliwattsQuery('nvmlDeviceGetEnforcedPowerLimit', 'powerLimitWatts')],
+  [clockQuery('nvmlDeviceGetClockInfo', 'smClockMhz')],
+  [maskQuery('nvmlDeviceGetCurrentClocksEventReasons'), maskQuery('nvmlDeviceGetCurrentClocksThrottleReasons')],
 ];
+
+function clockQuery(name: NvmlFunction, field: 'smClockMhz' | 'maxSmClockMhz'): Query {
+  return {
+    name,
+    answerBytes: 4,
+    args: (answer) => [SM_CLOCK, answer],
+    decode: (answer) => ({ [field]: answer.readUInt32LE(0) }),
+  };
+}
+
+function maskQuery(name: NvmlFunction): Query {
+  return {
+    name,
+    answerBytes: 8,
+    decode: (answer) => ({ throttleReasons: throttleReasonsIn(answer.readBigUInt64LE(0)) }),
+  };
+}
 
 function textQuery(name: NvmlFunction, field: 'name' | 'uuid'): Query {
   return {
@@ -82,5 +107,7 @@ function milliwattsQuery(name: NvmlFunction, field: 'powerWatts' | 'powerLimitWa
 
 function memoryFields(usedBytes: bigint, totalBytes: bigint): GpuFields {
   // A total of 0 marks a GPU that shares the host's memory and has none of its own to report.
-  return totalBytes === 0n ? {} : { memoryUsedBytes: Number(usedBytes), memoryTotalBytes: Number(totalBytes) };
+  return totalBytes === 0n
+    ? { hasUnifiedMemory: true }
+    : { memoryUsedBytes: Number(usedBytes), memoryTotalBytes: Number(totalBytes) };
 }

@@ -5,6 +5,8 @@ export const Status = {
   invalidArgument: 2,
   notSupported: 3,
   noPermission: 4,
+  notFound: 6,
+  insufficientSize: 7,
   driverNotLoaded: 9,
   timeout: 10,
   libraryNotFound: 12,
@@ -48,3 +50,5 @@ const LASTING_FAILURES: ReadonlySet<number> = new Set([
 export function isLastingFailure(status: number): boolean {
   return LASTING_FAILURES.has(status);
 }
+
+export const isLoss = (status: number): boolean => status === Status.gpuLost || status === Status.resetRequired;

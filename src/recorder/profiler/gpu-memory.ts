@@ -1,6 +1,6 @@
 // The memory in use on the job's GPUs. It comes from the monitor's probe process, so no driver call can hang the job.
 import { type ChildProcess, fork } from 'node:child_process';
-import type { GpuReading, GpuSample } from '../../model/hardware.ts';
+import { type GpuReading, type GpuSample, isListedIn } from '../../model/hardware.ts';
 
 /** Each reading is several calls into the driver for each GPU. */
 const SHORTEST_INTERVAL_MS = 100;
@@ -37,12 +37,9 @@ export class GpuMemory {
   }
 }
 
-/** Unknown unless every GPU that the job may use has answered. CUDA names one by its index or the start of its UUID. */
+/** Unknown unless every GPU that the job may use has answered. */
 export function visibleMemoryBytes(gpus: readonly GpuSample[], visibleDevices: string | undefined): number | undefined {
-  const names = visibleDevices?.split(',').map((name) => name.trim());
-  const isNamed = ({ index, uuid }: GpuSample, name: string) =>
-    name === String(index) || (name.startsWith('GPU-') && uuid?.startsWith(name));
-  const visible = gpus.filter((gpu) => names?.some((name) => isNamed(gpu, name)) ?? true);
+  const visible = gpus.filter((gpu) => visibleDevices === undefined || isListedIn(visibleDevices, gpu));
   const totalBytes = visible.reduce((sum, { memoryUsedBytes = Number.NaN }) => sum + memoryUsedBytes, 0);
   return visible.length > 0 && Number.isFinite(totalBytes) ? totalBytes : undefined;
 }

@@ -4,9 +4,9 @@ import { faint } from '../text/style.ts';
 import { safe, wrap } from '../text/width.ts';
 
 /** What is shown until there is a job: what was looked for, and how to make the job write it. */
-export function emptyPane({ logdirs, loading }: Snapshot, width: number, height: number): string[] {
-  if (loading) return [];
-  const paths = logdirs.map(({ path }) => safe(path)).join(', ') || 'standard input';
+export function emptyPane({ logdirs, loading, slurm }: Snapshot, width: number, height: number): string[] {
+  if (loading || (slurm && slurm.job?.phase !== 'running')) return [];
+  const paths = logdirs.map(({ path }) => safe(path)).join(', ') || (slurm ? "the job's output" : 'standard input');
   const situation =
     logdirs.length === 0 || logdirs.some(({ exists }) => exists)
       ? `No metrics or spans in ${paths} yet. Waiting for them.`

@@ -1,5 +1,5 @@
 // The top line: which job, what state it is in, and how fresh its data is.
-import { formatBytesOf, formatClock, formatPercent, plural } from '../../model/quantities.ts';
+import { formatAge, formatBytesOf, formatClock, formatPercent, plural } from '../../model/quantities.ts';
 import type { Snapshot } from '../../model/snapshot.ts';
 import type { Verdict } from '../../model/verdict.ts';
 import type { Moment } from '../moment.ts';
@@ -23,14 +23,15 @@ export function titleLine(snapshot: Snapshot, width: number, moment: Moment): st
 
 const shorten = (part: string): string => part.replace(/, healthy$|^data /, '');
 
-function titleOf({ logdirs, job }: Snapshot): string {
+function titleOf({ logdirs, job, slurm }: Snapshot): string {
+  if (slurm && logdirs.length === 0) return slurm.job?.outputs[0] ?? `job ${slurm.id}`;
   if (job && logdirs.length > 1) return job.name;
   const paths = logdirs.map(({ path }) => path.replace(/(.)\/+$/, '$1')).join(' ') || 'standard input';
   if (!job || job.name === '.') return paths;
   return paths === '.' ? job.name : `${paths}/${job.name}`;
 }
 
-function statusParts({ job, loading }: Snapshot, { nowSec, snapshotAgeSec }: Moment): string[] {
+function statusParts({ job, verdict, loading }: Snapshot, { nowSec, snapshotAgeSec }: Moment): string[] {
   if (snapshotAgeSec > READER_SILENCE_SEC) {
     return [critical(`▲ reading stuck for ${formatClock(snapshotAgeSec)}`), 'is the file system hung?'];
   }
@@ -39,8 +40,8 @@ function statusParts({ job, loading }: Snapshot, { nowSec, snapshotAgeSec }: Mom
     if (totalBytes === 0) return [warning('looking for logs')];
     return [warning(`reading ${formatPercent(readBytes / totalBytes)}`), formatBytesOf(readBytes, totalBytes)];
   }
-  if (!job?.verdict) return [faint('○ waiting')];
-  return [stateOf(job.verdict), `data ${formatAge(nowSec - job.lastDataSec)} old`];
+  if (!job || !verdict) return [verdict ? stateOf(verdict) : faint('○ waiting')];
+  return [stateOf(verdict), `data ${formatAge(nowSec - job.lastDataSec)} old`];
 }
 
 function stateOf({ state, isQuiet, findings, abstentions }: Verdict): string {
@@ -49,9 +50,4 @@ function stateOf({ state, isQuiet, findings, abstentions }: Verdict): string {
   if (isQuiet) return `${warning('○')} running, quiet`;
   const isJudged = !abstentions.some(({ code }) => code === 'non_finite');
   return `${good('●')} running${isJudged && findings.every(({ severity }) => severity === 'info') ? ', healthy' : ''}`;
-}
-
-/** Whole minutes after the second, so that a quiet job's screen is seldom drawn. */
-function formatAge(sec: number): string {
-  return sec >= 120 && sec < 3600 ? `${Math.floor(sec / 60)} min` : formatClock(sec);
 }

@@ -1,7 +1,14 @@
 // How far along, how fast, and when it ends.
 import { formatCount, plural } from '../../model/quantities.ts';
 import type { JobView } from '../../model/snapshot.ts';
-import { etaWords, rateWords, speedCaveats, steadinessWords, stepTimeWords } from '../../model/verdict-words.ts';
+import {
+  etaWords,
+  rateWords,
+  speedCaveats,
+  steadinessWords,
+  stepTimeWords,
+  storageWords,
+} from '../../model/verdict-words.ts';
 import { faint, plain, SEPARATOR, strong, warning } from '../text/style.ts';
 import { joinFitting, padStart, spread, widthOf } from '../text/width.ts';
 import { meter } from '../widgets/meter.ts';
@@ -13,7 +20,7 @@ const ETA_WIDTH = 32;
 
 /** Two lines where there is room and a total to draw a bar for, else one. */
 export function progressLines(job: JobView, width: number, hasRoom: boolean, nowSec: number): string[] {
-  const { step, verdict, ranks } = job;
+  const { step, verdict, rankCount, freeBytes } = job;
   const stepText = `step ${step === undefined ? '?' : strong(formatCount(step))}${verdict?.totalSteps ? `/${formatCount(verdict.totalSteps)}` : ''}`;
   if (!verdict) return [stepText];
   const { speed, throughput, etaSec, totalSteps, restarts, state } = verdict;
@@ -28,7 +35,8 @@ export function progressLines(job: JobView, width: number, hasRoom: boolean, now
     ...(speed ? speedCaveats(speed) : []),
     mainRate,
     restarts > 0 && plural(restarts, 'restart'),
-    ranks > 1 && plural(ranks, 'rank'),
+    rankCount > 1 && plural(rankCount, 'rank'),
+    ...(state === 'running' || state === 'stalled' ? storageWords(freeBytes, verdict.checkpointSec, nowSec) : []),
     ...otherRates,
   ];
   if (!hasRoom) return [joinFitting([stepText, stepTime, eta, ...details], SEPARATOR, width)];

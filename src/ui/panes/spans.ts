@@ -79,7 +79,7 @@ export function spansPane(
   return [
     titleRule(
       'spans',
-      [job.ranks > 1 && rank !== undefined && `rank ${rank}`, partNote, isHostTime && 'host time'],
+      [job.rankCount > 1 && rank !== undefined && `rank ${rank}`, partNote, isHostTime && 'host time'],
       width,
       columns,
     ),

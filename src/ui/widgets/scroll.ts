@@ -1,3 +1,5 @@
+import { accent } from '../text/style.ts';
+
 /** The first of `height` visible rows: the cursor stays in the middle, except near either end. */
 export function firstVisible(cursor: number, total: number, height: number): number {
   return Math.max(0, Math.min(cursor - (height >> 1), total - height));
@@ -6,3 +8,5 @@ export function firstVisible(cursor: number, total: number, height: number): num
 export function scrollNote(first: number, shown: number, total: number): string | undefined {
   return shown < total ? `${first + 1}-${first + shown} of ${total}` : undefined;
 }
+
+export const cursorMark = (isSelected: boolean): string => (isSelected ? accent('›') : ' ');

@@ -41,7 +41,7 @@ export function percentHistory(percents: number[], width: number): string {
   return ' '.repeat(width - shown.length) + accent(shown.join(''));
 }
 
-const block = (share: number): string => BLOCKS[Math.max(0, Math.min(7, Math.floor(share * 8)))]!;
+export const block = (share: number): string => BLOCKS[Math.max(0, Math.min(7, Math.floor(share * 8)))]!;
 
 function styleOf(mark: string): Style {
   if (mark === NON_FINITE) return critical;

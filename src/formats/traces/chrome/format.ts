@@ -14,8 +14,11 @@ const EVENT_LIST = /"traceEvents"\s{0,8}:\s{0,8}\[/;
 const PROFILER_MEMBER = /"(?:deviceProperties|distributedInfo|baseTimeNanoseconds)"\s{0,8}:/;
 const PROFILER_EVENT = /"cat"\s{0,8}:\s{0,8}"(?:cpu_op|user_annotation)"/;
 
-// A restarted process writes a new file, and its scalars continue the old one's.
-const place: Format['place'] = (path) => ({ folder: posix.dirname(path), source: 'trace' });
+// A restarted process writes a new file, and its scalars continue the old one's. Another rank's are not the same series.
+const place: Format['place'] = (path) => {
+  const rank = Number(/^rank(\d+)\./.exec(posix.basename(path))?.[1] ?? 0);
+  return { folder: posix.dirname(path), source: rank > 0 ? `trace.rank${rank}` : 'trace' };
+};
 
 const torchProfiler: SequentialFormat = {
   name: 'torch-profiler',

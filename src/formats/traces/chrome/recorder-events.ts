@@ -26,11 +26,12 @@ export function readRecorderEvent(sink: Sink, event: JsonObject, offset: number)
 
 function readHeader(
   sink: Sink,
-  { version, rank, world_size, host, clock }: JsonObject,
+  { version, rank, world_size, host, node, clock }: JsonObject,
   { pid }: JsonObject,
   offset: number,
 ): void {
   sink.facts({ rank: asFinite(rank), worldSize: asFinite(world_size), host: asString(host), pid: asFinite(pid) });
+  if (typeof node === 'string') sink.facts({ node });
   if (clock === 'host') sink.facts({ isHostTime: true });
   if ((asFinite(version) ?? 0) > TRACE_VERSION) {
     sink.problem(`trace version ${version} is newer than this trainwatch, so some of it may be missed`, offset);

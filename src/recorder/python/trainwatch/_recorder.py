@@ -11,6 +11,7 @@ from typing import Any
 
 from ._device import DeviceReads
 from ._events import BEGIN, END, ENDING, HEADER, OTHER, SCALARS, SETTINGS, VERSION, Event
+from ._probe import start_probe
 from ._values import plain
 from ._warning import warn
 from ._writer import Writer
@@ -75,6 +76,7 @@ class Recorder:
         self.world_size = _number_in("WORLD_SIZE", default=self.world_size)
         self._queue.appendleft(self._header())
         self._writer = Writer(self.logdir, self.rank, self._queue)
+        start_probe(self.logdir)
 
     def set_rank(self, rank: int, world_size: int) -> None:
         if (rank, world_size) != (self.rank, self.world_size):
@@ -213,7 +215,7 @@ class Recorder:
         return lane
 
     def _header(self) -> Event:
-        known = {"rank": self.rank, "world_size": self.world_size}
+        known = {"rank": self.rank, "world_size": self.world_size, "node": os.environ.get("SLURMD_NODENAME")}
         args = {
             "version": VERSION,
             "host": os.uname().nodename,

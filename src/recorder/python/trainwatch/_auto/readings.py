@@ -10,6 +10,8 @@ from .._recorder import Recorder
 from .names import GPU_MEMORY, HOST_MEMORY, LEARNING_RATE, LOSS, SAMPLES_SEEN
 
 MEMORY_EVERY_NS = 1_000_000_000
+# The first node's, and the last rank, which in a pipeline alone knows the loss. A thousand copies would help nobody.
+RANKS_WITH_READINGS = 8
 # These scale the loss where we cannot see it.
 OWN_LOSS_SCALERS = ("deepspeed.runtime.engine", "apex.amp", "megatron.core")
 
@@ -88,7 +90,11 @@ class Readings:
             readings = {HOST_MEMORY: resident_bytes(), GPU_MEMORY: gpu_reserved_bytes()}
             values.update({tag: value for tag, value in readings.items() if value is not None})
         self.loss, self.has_loss, self._updates = None, False, 0
-        self._recorder.log(step, values)
+        rank = self._recorder.rank or 0
+        if rank < RANKS_WITH_READINGS or rank + 1 == self._recorder.world_size:
+            self._recorder.log(step, values)
+        else:
+            self._recorder.collect()
 
     def _add_batch(self, samples: int) -> None:
         self._samples_seen += samples

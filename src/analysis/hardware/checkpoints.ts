@@ -1,0 +1,33 @@
+import type { Storage } from '../../model/hardware.ts';
+import { isDate } from '../../store/arrivals.ts';
+import type { JobFacts } from '../job-facts.ts';
+import { checkpointSaves } from '../spans/splits.ts';
+
+export interface CheckpointHabit {
+  lastSec: number;
+  lastStep?: number;
+  /** From one to the next. */
+  periodSec?: number;
+}
+
+/** From the job's spans, or else from the checkpoints on disk. */
+export function checkpointHabit({ spans, saves, axis }: JobFacts, storage?: Storage): CheckpointHabit | undefined {
+  const [newest, before] = storage?.checkpoints ?? [];
+  const ends = (spans ? checkpointSaves(spans) : [])
+    .filter(({ durations }) => durations.length > 0)
+    .map(({ durations }) => durations.wallAt(durations.length - 1) + durations.valueAt(durations.length - 1));
+  const lastSec = Math.max(newest?.savedSec ?? -Infinity, ...ends.filter(isDate));
+  if (lastSec === -Infinity) return undefined;
+
+  const points = axis?.series.points;
+  const logged = points && points.length > 0 && isDate(points.wallAt(0)) ? points.indexOfWall(lastSec) : 0;
+  // `best` and `last` are often written together.
+  const gapSec = before && newest!.savedSec - before.savedSec > 5 ? newest!.savedSec - before.savedSec : undefined;
+  return {
+    lastSec,
+    lastStep:
+      (lastSec - (newest?.savedSec ?? 0) < 5 ? newest?.step : undefined) ??
+      (logged > 0 ? points!.stepAt(logged - 1) : undefined),
+    periodSec: saves?.periodSec ?? gapSec,
+  };
+}

@@ -1,0 +1,119 @@
+// The machines under a job: which are still being read, and which of their GPUs are the job's.
+import { type GpuProcess, type GpuSample, isListedIn, type JobGpu, type JobNode } from '../../model/hardware.ts';
+import type { NodeLog } from '../../store/node-log.ts';
+import { type Job, rankOf } from '../jobs/job.ts';
+import { largest, sum } from '../numbers/robust.ts';
+
+const LEAST_SILENCE_SEC = 15;
+const SILENT_INTERVALS = 5;
+
+export interface Machine {
+  log: NodeLog;
+  isLocal: boolean;
+  /** Set where the job is known to run although its logs name no host: the processes that hold one open. */
+  writerPids?: number[];
+}
+
+/** The processes that wrote a job's logs on one host, each with its rank. */
+type Writers = Map<number | undefined, number | undefined>;
+
+export const shortHost = (host: string): string => host.split('.')[0]!;
+
+/** With no `job`, no GPU is anybody's. */
+export function jobNodes(machines: Machine[], job: Job | undefined, nowSec: number, slurmId?: string): JobNode[] {
+  const writersByHost = new Map<string, Writers>();
+  for (const file of job?.files ?? []) {
+    const { host, pid } = file.knownFacts;
+    if (host === undefined) continue;
+    writersByHost.set(shortHost(host), (writersByHost.get(shortHost(host)) ?? new Map()).set(pid, rankOf(file)));
+  }
+  const nodes = machines.map(({ log, isLocal, writerPids }): JobNode => {
+    const { identity, latest, readSec } = log;
+    const writers =
+      writersByHost.get(shortHost(identity.hostname)) ??
+      (writerPids && new Map(writerPids.map((pid) => [pid, undefined])));
+    const isSilent =
+      !isLocal && nowSec - readSec > Math.max(LEAST_SILENCE_SEC, SILENT_INTERVALS * identity.intervalSec);
+    const state = log.hasEnded ? 'ended' : isSilent ? 'silent' : 'live';
+    const gpus = job ? markGpus(log, writers ?? new Map(), slurmId) : unmarked(log);
+    return {
+      ...identity,
+      isLocal,
+      isJobs: job !== undefined && (!isLocal || writers !== undefined || gpus.some(({ isJobs }) => isJobs)),
+      readSec,
+      state,
+      source: latest?.source,
+      reason: latest?.reason,
+      gpus: state === 'live' ? gpus : gpus.map(withoutFigures),
+      host: state === 'live' ? latest?.host : undefined,
+    };
+  });
+  const startedSec = machines.map(({ log }) => log.readSec - ((log.latest?.timeSec ?? Number.NaN) - log.firstSec));
+  return worthShowing(nodes, startedSec).sort(byName);
+}
+
+const unmarked = (log: NodeLog): JobGpu[] =>
+  log.latest?.gpus.map((gpu) => ({ ...gpu, history: log.historyOf(gpu) })) ?? [];
+
+const withoutFigures = ({ index, uuid, name, lost, history, isJobs, rank }: JobGpu): JobGpu => ({
+  index,
+  uuid,
+  name,
+  lost,
+  history,
+  isJobs,
+  rank,
+});
+
+function markGpus(log: NodeLog, writers: Writers, slurmId: string | undefined): JobGpu[] {
+  const gpus = unmarked(log);
+  const processes = gpus.flatMap((gpu) => gpu.processes ?? []);
+  const known = processes.filter(({ pid }) => writers.has(pid));
+  // Often only rank 0 writes a log. The other ranks are known by their launcher.
+  const isSibling = ({ rank, parentPid, slurmJob }: GpuProcess, writer: GpuProcess): boolean =>
+    rank !== undefined && (parentPid === writer.parentPid || (slurmJob !== undefined && slurmJob === writer.slurmJob));
+  const isJobs = (process: GpuProcess): boolean =>
+    writers.has(process.pid) ||
+    writers.has(process.parentPid ?? -1) ||
+    (slurmId !== undefined && process.slurmJob === slurmId) ||
+    known.some((writer) => isSibling(process, writer));
+  const isFound = processes.some(isJobs);
+  const { allotted } = log.identity;
+  const isAllotted = (gpu: GpuSample): boolean | undefined =>
+    allotted === undefined ? undefined : isListedIn(allotted, gpu);
+
+  return gpus.map((gpu) => {
+    const own = gpu.processes?.filter(isJobs) ?? [];
+    // A process that /proc does not name may be the job's own, seen from inside a container.
+    const others = gpu.processes?.filter((process) => !isJobs(process) && process.name !== undefined) ?? [];
+    const isOthers = others.length > 0 && (isFound || [...writers.keys()].some((pid) => pid !== undefined));
+    // A rank may also keep a small context on a GPU that is another's.
+    const main = own.toSorted((a, b) => (b.memoryBytes ?? 0) - (a.memoryBytes ?? 0))[0];
+    return {
+      ...gpu,
+      isJobs: main ? true : isOthers ? false : (isAllotted(gpu) ?? (isFound ? false : undefined)),
+      rank: main && (writers.get(main.pid) ?? main.rank),
+      othersMemoryBytes: main && sum(others.map(({ memoryBytes = 0 }) => memoryBytes)),
+    };
+  });
+}
+
+/** `startedSec` is when each node's readings begin. */
+function worthShowing(nodes: JobNode[], startedSec: number[]): JobNode[] {
+  const probed = nodes.filter(({ isLocal, state }) => !isLocal && state === 'live');
+  const firstStartSec = -largest(nodes.map((node, at) => (probed.includes(node) ? -startedSec[at]! : -Infinity)));
+  const local = nodes.find(({ isLocal }) => isLocal);
+  const isReadHere = (node: JobNode): boolean => node.state !== 'live' && node.name === local?.name;
+  const hasOthers = nodes.some((node) => node !== local && !isReadHere(node));
+  return nodes.filter((node) => {
+    // A login node's own load is of no interest, and a probe here reads the same GPUs.
+    if (node === local)
+      return !hasOthers || (node.gpus.length > 0 && !probed.some(({ hostname }) => hostname === node.hostname));
+    // The nodes of a launch before the requeue are no loss.
+    return !isReadHere(node) && (node.state === 'live' || probed.length === 0 || node.readSec > firstStartSec);
+  });
+}
+
+const sortKey = ({ name }: JobNode): string => name.replace(/\d+/g, (digits) => digits.padStart(12, '0'));
+
+const byName = (a: JobNode, b: JobNode): number => (sortKey(a) < sortKey(b) ? -1 : 1);

@@ -1,0 +1,26 @@
+// Starts `trainwatch probe` beside a job. On the job's other nodes, the Python recorder starts it.
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { nodeName } from '../probe/node-name.ts';
+
+const PATIENCE_MS = 500;
+
+const command = (): string[] => [process.execPath, process.argv[1]!, 'probe'];
+
+export const probeEnvironment = (): NodeJS.ProcessEnv => ({
+  TRAINWATCH_PROBE: JSON.stringify({ covered: nodeName(), command: command() }),
+});
+
+export function startProbe(logdir: string): { stop(): Promise<void> } {
+  const [program, ...args] = [...command(), logdir, '--until-exit', String(process.pid)];
+  // Apart from the job's process group, so that it reads on while the job handles a signal.
+  const probe = spawn(program!, args, { stdio: 'ignore', detached: true });
+  // The job matters, and the probe does not.
+  probe.on('error', () => {});
+  return {
+    async stop() {
+      if (probe.kill('SIGTERM'))
+        await once(probe, 'exit', { signal: AbortSignal.timeout(PATIENCE_MS) }).catch(() => {});
+    },
+  };
+}

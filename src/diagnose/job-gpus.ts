@@ -1,0 +1,29 @@
+// Which GPUs can be evidence about a job, and how a finding names them.
+import type { Liveness } from '../analysis/health/state.ts';
+import type { JobGpu, JobNode } from '../model/hardware.ts';
+import type { JobContext } from '../model/job-context.ts';
+import { formatCount } from '../model/quantities.ts';
+
+export interface PlacedGpu extends JobGpu {
+  node: JobNode;
+}
+
+export const isAlive = ({ state }: Liveness): boolean => state === 'running' || state === 'stalled';
+
+export const placedGpus = (nodes: JobNode[]): PlacedGpu[] =>
+  nodes.flatMap((node) => node.gpus.map((gpu) => ({ ...gpu, node })));
+
+/** The job's own, and on its nodes those that nothing shows to be another's. Or why there are none. */
+export function gpusInUse(liveness: Liveness, { nodes }: JobContext): PlacedGpu[] | string {
+  if (!isAlive(liveness)) return 'the job is not running';
+  const gpus = placedGpus(nodes.filter(({ isJobs, state }) => isJobs && state === 'live'));
+  const possible = gpus.filter(({ isJobs }) => isJobs !== false);
+  return possible.length > 0 ? possible : "it takes readings of the job's GPUs: on its node, or from trainwatch probe";
+}
+
+/** The first by name and the rest by number, with the verb that agrees. */
+export function gpusAre(gpus: PlacedGpu[]): string {
+  const [{ index, node }, others] = [gpus[0]!, gpus.length - 1];
+  const name = `GPU ${index}${node.isLocal ? '' : ` on ${node.name}`}`;
+  return others > 0 ? `${name} and ${formatCount(others)} more are` : `${name} is`;
+}

@@ -1,0 +1,114 @@
+// Keeps the points in memory under a limit, by condensing the oldest of the longest series.
+import type { JobFacts } from '../analysis/job-facts.ts';
+import { rankOf } from '../analysis/jobs/job.ts';
+import { allocatedBytes, type Columns, POINT_BYTES } from '../store/columns.ts';
+import type { Digests } from '../store/digests.ts';
+import type { FileLog } from '../store/file-log.ts';
+import type { Points } from '../store/points.ts';
+import type { SpanNode } from '../store/span-tree.ts';
+import type { Store } from '../store/store.ts';
+
+export const DEFAULT_MEMORY_BYTES = 256e6;
+
+/** Of the limit. The gaps leave room for what arrives between two counts, and for what condensed points take. */
+const COUNT_EVERY_SHARE = 0.05;
+const FULL_SHARE = 0.85;
+const AFTERWARDS_SHARE = 0.65;
+/** What jobs that are not being judged may hold, once memory is short. */
+const OTHER_JOBS_SHARE = 0.3;
+/** The analysis looks this far back for its recent figures. */
+const FEWEST_KEPT = 2048;
+const FEWEST_KEPT_OF_OTHERS = 128;
+const STRETCHES = { watched: 512, other: 32, rank: 2 };
+/** Exact statistics of a whole run take room too. */
+const MOST_COUNTED_SERIES = 1000;
+
+/** In a larger job, ranks are compared over their last steps only, and only the first is ever shown in full. */
+const MOST_WHOLE_RANKS = 64;
+const RANK_STEPS_KEPT = 48;
+
+export class MemoryBudget {
+  private countedAtBytes = allocatedBytes();
+
+  constructor(
+    private readonly store: Store,
+    private readonly digests: Digests,
+    private readonly limitBytes = DEFAULT_MEMORY_BYTES,
+  ) {}
+
+  /** `watched` must bring the analysis of the jobs under watch up to date, since it is the last to see the old points. */
+  enforce(watched: () => JobFacts[], window: number): void {
+    if (allocatedBytes() - this.countedAtBytes < COUNT_EVERY_SHARE * this.limitBytes) return;
+    const files = this.store.files.flatMap((file) => file.parts);
+    const stored = files.flatMap(columnsOf);
+    const hasManyRanks = files.some((file) => (rankOf(file) ?? 0) >= MOST_WHOLE_RANKS);
+    // Step times and merged series are copies, which at worst double what the files hold.
+    if (hasManyRanks || 2 * heldBytes(stored) > FULL_SHARE * this.limitBytes) this.makeRoom(stored, watched(), window);
+    this.countedAtBytes = allocatedBytes();
+  }
+
+  private makeRoom(stored: Columns[], jobs: JobFacts[], window: number): void {
+    for (const facts of jobs) trimRanks(facts);
+    const series = jobs.flatMap(seriesOf);
+    const own = new Set([
+      ...series.flatMap((points) => points.columns),
+      ...jobs.flatMap(({ job }) => job.files.flatMap(columnsOf)),
+    ]);
+    const others = stored.filter((columns) => !own.has(columns));
+    if (heldBytes([...own, ...others]) <= FULL_SHARE * this.limitBytes) return;
+
+    const roomBytes = AFTERWARDS_SHARE * this.limitBytes;
+    // Reading a series finds its restarts, which condensed points would blur.
+    for (const run of this.store.runs) for (const each of run.series) void each.points;
+    const keptOfOthers = levelFor(others, Math.max(OTHER_JOBS_SHARE * roomBytes, roomBytes - heldBytes([...own])));
+    for (const columns of others) columns.condense(Math.max(FEWEST_KEPT_OF_OTHERS, keptOfOthers), STRETCHES.other);
+
+    const kept = Math.max(FEWEST_KEPT, window, levelFor([...own], roomBytes - heldBytes(others)));
+    for (const points of series.filter(({ length }) => length > kept).slice(0, MOST_COUNTED_SERIES))
+      this.digests.count(points);
+    for (const columns of own) columns.condense(kept, STRETCHES.watched);
+  }
+}
+
+const held = ({ length, condensedCount }: Columns): number => length - condensedCount;
+
+const heldBytes = (all: Columns[]): number => POINT_BYTES * all.reduce((sum, columns) => sum + held(columns), 0);
+
+const spanColumns = (node: SpanNode): Columns[] => [node.durations, ...node.childNodes().flatMap(spanColumns)];
+
+const columnsOf = ({ tracks, spanTree }: FileLog): Columns[] => [
+  ...[...tracks.values()].map(({ columns }) => columns),
+  ...(spanTree.events > 0 ? spanColumns(spanTree.root) : []),
+];
+
+function seriesOf({ metrics, stepTimes, wallTimes, spans }: JobFacts): Points[] {
+  const timed = [stepTimes, wallTimes].flatMap((times) => times?.points ?? []);
+  const durations = spans?.root.descendants().map((group) => group.durations) ?? [];
+  return [...timed, ...durations, ...metrics.map(({ series }) => series.points)];
+}
+
+/** The most points that each may keep, if together they are to fit. Short ones leave their share to the others. */
+function levelFor(all: Columns[], bytes: number): number {
+  let room = bytes / POINT_BYTES;
+  for (const [at, count] of Float64Array.from(all, held).sort().entries()) {
+    if (count * (all.length - at) > room) return Math.floor(room / (all.length - at));
+    room -= count;
+  }
+  return Infinity;
+}
+
+function trimRanks({ job, ranks, spans }: JobFacts): void {
+  const steps = spans?.step?.durations;
+  if (ranks.length <= MOST_WHOLE_RANKS || !steps) return;
+  for (const file of job.files.filter((each) => !spans.files.includes(each))) {
+    const all = spanColumns(file.spanTree.root);
+    const own = spans.step!.path.reduce<SpanNode | undefined>(
+      (node, name) => node?.children.get(name),
+      file.spanTree.root,
+    );
+    // A span that runs several times a step keeps as many more.
+    const perStep = (columns: Columns): number =>
+      Math.max(1, Math.round(columns.length / (own?.durations.length || 1)));
+    for (const columns of all) columns.condense(RANK_STEPS_KEPT * perStep(columns), STRETCHES.rank);
+  }
+}

@@ -1,0 +1,39 @@
+import type { JobFacts } from '../analysis/job-facts.ts';
+import type { SpanByRank } from '../analysis/spans/rank-states.ts';
+import { groupByActivity, type SpanAcrossRanks } from '../model/ranks.ts';
+import type { RanksView } from '../model/snapshot.ts';
+import { rowsAround } from './rows-around.ts';
+
+/** The heat map's top is at least this share of a step, so that plain noise stays flat. */
+const LEAST_SCALE_SHARE = 0.1;
+const MOST_SPANS = 40;
+
+const gapSec = ({ worstSec, medianSec }: SpanAcrossRanks): number => worstSec - medianSec;
+
+export function ranksView(
+  { ranks, rankSpans, pace, spans }: JobFacts,
+  cursor: number,
+  rows: number,
+): RanksView | undefined {
+  if (ranks.length < 2) return undefined;
+  const ofEveryStep = rankSpans.filter(({ name }) => name !== spans?.step?.name);
+  const telling = (ofEveryStep.length > 0 ? ofEveryStep : rankSpans).toSorted((a, b) => gapSec(b) - gapSec(a))[0];
+  const scaleSec =
+    telling && Math.max(gapSec(telling), LEAST_SCALE_SHARE * (pace?.stepTimeSec.mean ?? telling.medianSec));
+  const withoutRanks = ({ byRank: _, ...span }: SpanByRank): SpanAcrossRanks => span;
+  return {
+    total: ranks.length,
+    groups: groupByActivity(ranks),
+    spans: rankSpans.slice(0, MOST_SPANS).map(withoutRanks),
+    telling: telling && withoutRanks(telling),
+    rows: rowsAround(ranks, cursor, rows, (state, index) => ({
+      ...state,
+      index,
+      tellingSec: telling?.byRank.get(state.rank),
+    })),
+    heat: Float32Array.from(ranks, ({ rank }) =>
+      telling ? Math.max(0, (telling.byRank.get(rank)! - telling.medianSec) / scaleSec!) : Number.NaN,
+    ),
+    numbers: Int32Array.from(ranks, ({ rank }) => rank),
+  };
+}

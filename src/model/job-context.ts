@@ -1,0 +1,10 @@
+import type { JobNode, Storage } from './hardware.ts';
+import type { SlurmJob } from './slurm.ts';
+
+/** What is known of a job from outside its logs. */
+export interface JobContext {
+  nowSec: number;
+  nodes: JobNode[];
+  storage?: Storage;
+  slurm?: SlurmJob;
+}

@@ -1,0 +1,98 @@
+// A process's CPU and memory against the limits of its control group, which is what Slurm and Kubernetes enforce.
+import { readFileSync } from 'node:fs';
+import { cpus, totalmem } from 'node:os';
+import { posix } from 'node:path';
+import type { CgroupSample } from '../model/hardware.ts';
+import { orUnknown } from './or-unknown.ts';
+
+interface Limit {
+  /** Of the group that sets it, from the root of its hierarchy. */
+  path: string;
+  amount: number;
+}
+
+export class Cgroup {
+  private lastUse?: { key: string; cpuSec: number; atSec: number };
+
+  constructor(
+    private readonly root = '/',
+    private readonly host = { cores: cpus().length, memoryBytes: totalmem() },
+  ) {}
+
+  /** Undefined where no limit is below the host's own size. `cpuPercent` is the load since the previous call. */
+  read(pid: number | 'self', nowSec: number): CgroupSample | undefined {
+    const memberships = this.text(`proc/${pid}/cgroup`);
+    const sample = { ...this.memory(memberships), ...this.cpu(memberships, nowSec) };
+    return Object.keys(sample).length > 0 ? sample : undefined;
+  }
+
+  private memory(memberships: string): CgroupSample {
+    const { path, isV1, file } = this.hierarchy(memberships, 'memory');
+    const limit = tightest(path, (at) => Number.parseInt(file(at, isV1 ? 'memory.limit_in_bytes' : 'memory.max'), 10));
+    if (!limit || limit.amount >= this.host.memoryBytes) return {};
+    const used = Number.parseInt(file(limit.path, isV1 ? 'memory.usage_in_bytes' : 'memory.current'), 10);
+    // The kernel drops this part of the page cache before it kills anything.
+    const cache = counter(file(limit.path, 'memory.stat'), isV1 ? 'total_inactive_file' : 'inactive_file') || 0;
+    return { memoryLimitBytes: limit.amount, memoryUsedBytes: used >= 0 ? Math.max(0, used - cache) : undefined };
+  }
+
+  private cpu(memberships: string, nowSec: number): CgroupSample {
+    const [cpu, cpuset] = [this.hierarchy(memberships, 'cpu'), this.hierarchy(memberships, 'cpuset')];
+    const quota = tightest(cpu.path, (at) => {
+      const [time, period] = cpu.isV1
+        ? [cpu.file(at, 'cpu.cfs_quota_us'), cpu.file(at, 'cpu.cfs_period_us')]
+        : cpu.file(at, 'cpu.max').split(' ');
+      return Number(time) / Number(period);
+    });
+    const pinned = tightest(cpuset.path, (at) =>
+      countListed(cpuset.file(at, cpuset.isV1 ? 'cpuset.cpus' : 'cpuset.cpus.effective')),
+    );
+    const limit = (quota?.amount ?? Infinity) <= (pinned?.amount ?? Infinity) ? quota : pinned;
+    if (!limit || limit.amount >= this.host.cores) return {};
+
+    const accounting = this.hierarchy(memberships, 'cpuacct');
+    const cpuSec = accounting.isV1
+      ? Number.parseInt(accounting.file(limit.path, 'cpuacct.usage'), 10) / 1e9
+      : counter(accounting.file(limit.path, 'cpu.stat'), 'usage_usec') / 1e6;
+    const before = this.lastUse?.key === limit.path ? this.lastUse : undefined;
+    this.lastUse = { key: limit.path, cpuSec, atSec: nowSec };
+    const share = before ? (cpuSec - before.cpuSec) / (nowSec - before.atSec) / limit.amount : Number.NaN;
+    return { cpuLimitCores: limit.amount, cpuPercent: share >= 0 ? Math.min(100, 100 * share) : undefined };
+  }
+
+  private hierarchy(
+    memberships: string,
+    controller: string,
+  ): { path: string; isV1: boolean; file(path: string, name: string): string } {
+    const v1Path = new RegExp(`^\\d+:(?:[^:]*,)?${controller}(?:,[^:]*)?:(/.*)$`, 'm').exec(memberships)?.[1];
+    const mount = posix.join('sys/fs/cgroup', v1Path ? controller : '');
+    return {
+      path: v1Path ?? /^0::(\/.*)$/m.exec(memberships)?.[1] ?? '/',
+      isV1: v1Path !== undefined,
+      file: (path, name) => this.text(posix.join(mount, path, name)),
+    };
+  }
+
+  private text(path: string): string {
+    // A container sees only its own group, mounted at the root.
+    return orUnknown(() => readFileSync(posix.join(this.root, path), 'latin1').trim()) ?? '';
+  }
+}
+
+/** Of equal limits the outermost wins, since a job's tasks inherit the job's. */
+function tightest(leaf: string, limitAt: (path: string) => number): Limit | undefined {
+  let found: Limit | undefined;
+  for (let path = leaf, below = ''; path !== below; below = path, path = posix.dirname(path)) {
+    const amount = limitAt(path);
+    if (amount > 0 && amount <= (found?.amount ?? Infinity)) found = { path, amount };
+  }
+  return found;
+}
+
+const counter = (stat: string, name: string): number => Number(new RegExp(`^${name} (\\d+)`, 'm').exec(stat)?.[1]);
+
+/** How many a list such as `0-3,8` names. */
+function countListed(list: string): number {
+  const ranges = [...list.matchAll(/(\d+)(?:-(\d+))?/g)];
+  return ranges.reduce((count, [, first, last = first]) => count + Number(last) - Number(first) + 1, 0);
+}

@@ -1,0 +1,43 @@
+// What /proc says of the processes on a GPU.
+import { readlinkSync } from 'node:fs';
+import { readFile } from 'node:fs/promises';
+import type { GpuProcess, GpuSample } from '../model/hardware.ts';
+import { orUnknown } from './or-unknown.ts';
+
+/** The kernel gives its first PID namespace this number. In any other, the driver's ids name nobody or a stranger. */
+const HOST_PID_NAMESPACE = 'pid:[4026531836]';
+const RANK_VARIABLES = ['RANK', 'SLURM_PROCID', 'OMPI_COMM_WORLD_RANK'];
+
+type Details = Omit<GpuProcess, 'pid' | 'memoryBytes'>;
+
+export class ProcessDetails {
+  private known = new Map<number, Details>();
+  private readonly isInContainer = orUnknown(() => readlinkSync('/proc/self/ns/pid')) !== HOST_PID_NAMESPACE;
+
+  async addTo(gpus: GpuSample[]): Promise<void> {
+    const before = this.known;
+    this.known = new Map();
+    for (const process of this.isInContainer ? [] : gpus.flatMap((gpu) => gpu.processes ?? [])) {
+      const details = this.known.get(process.pid) ?? before.get(process.pid) ?? (await detailsOf(process.pid));
+      this.known.set(process.pid, details);
+      Object.assign(process, details);
+    }
+  }
+}
+
+export async function detailsOf(pid: number): Promise<Details> {
+  // Another user's environment is closed to us, and a process may have gone.
+  const read = (name: string): Promise<string> => readFile(`/proc/${pid}/${name}`, 'utf8').catch(() => '');
+  const [, name, parentPid] = /^\d+ \((.*)\) \S (\d+)/s.exec(await read('stat')) ?? [];
+  if (name === undefined) return {};
+  const environment = (await read('environ')).split('\0');
+  const numberIn = (variable: string): string | undefined =>
+    environment.find((entry) => entry.startsWith(`${variable}=`))?.match(/=(\d+)$/)?.[1];
+  const rank = RANK_VARIABLES.map(numberIn).find((value) => value !== undefined);
+  return {
+    name,
+    parentPid: Number(parentPid),
+    rank: rank === undefined ? undefined : Number(rank),
+    slurmJob: numberIn('SLURM_JOB_ID'),
+  };
+}

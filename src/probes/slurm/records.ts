@@ -1,0 +1,122 @@
+// Reads what scontrol and sacct print. Both are asked for times as Unix seconds.
+import { posix } from 'node:path';
+import type { SlurmJob, SlurmPhase } from '../../model/slurm.ts';
+
+const FAILURES: Record<string, string> = {
+  TIMEOUT: 'Slurm ended it at its time limit',
+  DEADLINE: 'Slurm ended it at its deadline, a time limit',
+  OUT_OF_MEMORY: 'Slurm killed it for running out of memory',
+  CANCELLED: 'it was cancelled',
+  PREEMPTED: 'it was preempted',
+  NODE_FAIL: 'a node failed',
+  BOOT_FAIL: 'a node failed to boot',
+};
+
+/** These hold a path or free text, and have a line to themselves. */
+const WHOLE_LINE = /^\s*(Command|WorkDir|StdErr|StdIn|StdOut|Comment|AdminComment|SubmitLine)=(.*)$/;
+/** What Slurm puts for the task id of a job that has none yet. */
+const NO_TASK = '4294967294';
+
+export const SACCT_FIELDS = ['JobID', 'JobIDRaw', 'State', 'ExitCode', 'NodeList', 'Start', 'WorkDir'];
+
+type Fields = Map<string, string>;
+
+export function parseScontrol(text: string): SlurmJob[] {
+  const records = text.split(/^(?=JobId=)/m).filter((record) => record.startsWith('JobId='));
+  return records.map((record) => {
+    const fields: Fields = new Map();
+    for (const line of record.split('\n')) {
+      const whole = WHOLE_LINE.exec(line) ?? / (JobName)=(.*)$/.exec(line);
+      const pairs = [...line.slice(0, whole?.index).matchAll(/(?:^|\s)([\w/:]+)=(\S*)/g), ...(whole ? [whole] : [])];
+      for (const [, name, value] of pairs) if (!fields.has(name!)) fields.set(name!, value!);
+    }
+    return jobOf(fields);
+  });
+}
+
+/** Accounting does not keep the names of a job's files, so they are taken to be the default ones. */
+export function parseSacct(text: string): SlurmJob[] {
+  const rows = text.split('\n').map((line) => line.split('|'));
+  return rows
+    .filter((cells) => cells.length >= SACCT_FIELDS.length)
+    .map(([id, rawId, state, exitCode, nodeList, start, ...workDir]) => {
+      const [arrayId, taskId] = id!.split('_');
+      const fields = {
+        JobId: rawId!,
+        ...(taskId && { ArrayJobId: arrayId!, ArrayTaskId: taskId }),
+        JobState: state!.split(' ')[0]!,
+        ExitCode: exitCode!,
+        NodeList: nodeList!,
+        StartTime: start!,
+        StdOut: posix.join(workDir.join('|'), `slurm-${id}.out`),
+      };
+      return jobOf(new Map(Object.entries(fields)));
+    });
+}
+
+function jobOf(fields: Fields): SlurmJob {
+  const text = (name: string): string | undefined => fields.get(name)?.replace(/^(\(null\)|None.*)$/, '') || undefined;
+  const state = text('JobState') ?? 'UNKNOWN';
+  const phase = phaseOf(state);
+  const hasStarted = phase !== 'queued';
+  const task = text('ArrayTaskId');
+  const hasLimit = phase === 'running' && /^\d/.test(text('TimeLimit') ?? '');
+  const paths = ['StdOut', 'StdErr'].flatMap((name) => text(name) ?? []).map((path) => expand(path, fields));
+  return {
+    id:
+      task === undefined ? fields.get('JobId')! : `${fields.get('ArrayJobId')}${/^\d+$/.test(task) ? `_${task}` : ''}`,
+    phase,
+    state,
+    reason:
+      phase === 'failed' ? (FAILURES[state] ?? exitWords(text('ExitCode'))) : hasStarted ? undefined : text('Reason'),
+    nodeList: text('NodeList'),
+    startSec: (hasStarted && Number(text('StartTime'))) || undefined,
+    limitSec: (hasLimit && Number(text('EndTime'))) || undefined,
+    outputs: [...new Set(paths)].filter((path) => path !== '/dev/null' && !path.includes(NO_TASK)),
+    otherTasks: 0,
+  };
+}
+
+function phaseOf(state: string): SlurmPhase {
+  if (state === 'RUNNING' || state === 'COMPLETED') return state === 'RUNNING' ? 'running' : 'completed';
+  return state === 'FAILED' || Object.hasOwn(FAILURES, state) ? 'failed' : 'queued';
+}
+
+function exitWords(exitCode = ''): string {
+  const [code = 0, signal = 0] = exitCode.split(':').map(Number);
+  return signal > 0 ? `killed by signal ${signal}` : `exit code ${code}`;
+}
+
+/** scontrol fills in only some of sbatch's patterns, and which depends on its version. */
+function expand(pattern: string, fields: Fields): string {
+  const id = fields.get('JobId');
+  const task = fields.get('ArrayTaskId');
+  const values: Record<string, string | undefined> = {
+    '%': '%',
+    A: fields.get('ArrayJobId') ?? id,
+    a: /^\d+$/.test(task ?? '') ? task : NO_TASK,
+    J: id,
+    j: id,
+    N: fields.get('BatchHost') ?? NO_TASK,
+    n: '0',
+    s: 'batch',
+    t: '0',
+    u: fields.get('UserId')?.split('(')[0],
+    x: fields.get('JobName'),
+  };
+  const path = pattern.replace(/%(\d*)(.)/g, (all, width: string, letter: string) => {
+    const value = values[letter] ?? all;
+    return /^\d+$/.test(value) ? value.padStart(Math.min(10, Number(width)), '0') : value;
+  });
+  return posix.resolve(fields.get('WorkDir') ?? '/', path);
+}
+
+/** Of an array's tasks: the one already watched, or else the one that most deserves a look. */
+export function chooseTask(tasks: SlurmJob[], watchedId?: string): SlurmJob | undefined {
+  const order: SlurmPhase[] = ['running', 'queued', 'failed', 'completed'];
+  const best = tasks.toSorted(
+    (a, b) => order.indexOf(a.phase) - order.indexOf(b.phase) || a.id.length - b.id.length || (a.id < b.id ? -1 : 1),
+  )[0];
+  const chosen = tasks.find(({ id, phase }) => id === watchedId && (id.includes('_') || phase !== 'queued')) ?? best;
+  return chosen && { ...chosen, otherTasks: tasks.length - 1 };
+}

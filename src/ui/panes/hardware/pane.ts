@@ -1,0 +1,138 @@
+// The GPUs, in as much detail as fits: a row for each, a row for each node, a map of the nodes, or one line.
+import { memoryWords, powerWords, rounded } from '../../../model/hardware-words.ts';
+import { plural } from '../../../model/quantities.ts';
+import type { HardwareView, NodeRow } from '../../../model/snapshot.ts';
+import { faint, SEPARATOR, strong } from '../../text/style.ts';
+import { joinFitting, safe, widthOf } from '../../text/width.ts';
+import { titleRule } from '../../widgets/columns.ts';
+import { firstVisible, scrollNote } from '../../widgets/scroll.ts';
+import { percentHistory } from '../../widgets/sparkline.ts';
+import { hostParts } from './figures.ts';
+import { gpuLines } from './gpu-rows.ts';
+import { nodeLines, troubleOf } from './node-rows.ts';
+
+/** With more GPUs than this, a row for each node says more. */
+const MOST_GPU_ROWS = 16;
+const MOST_NODE_ROWS = 16;
+const MAP_ROWS = 6;
+
+const isAlone = ({ nodes }: HardwareView): boolean => nodes.length <= 1;
+
+const instanceCount = ({ gpus }: HardwareView): number =>
+  gpus.rows.reduce((count, { migInstances = [] }) => count + migInstances.length, 0);
+
+/** One node's host has a line of its own. Of several, those that have no GPU rows do. */
+const nodesBelowGpus = (hardware: HardwareView): NodeRow[] =>
+  hardware.nodes.filter(({ state, loads }) => isAlone(hardware) || state !== 'live' || loads.length === 0);
+
+/** The rows it would like. It can make do with one. */
+export function hardwareHeight(hardware: HardwareView): number {
+  const { nodes, gpus } = hardware;
+  if (gpus.total === 0 && isAlone(hardware)) return 1;
+  const gpuRows = gpus.total + instanceCount(hardware) + nodesBelowGpus(hardware).length;
+  if (gpus.total <= MOST_GPU_ROWS && nodes.length <= MOST_NODE_ROWS) return gpuRows + 1;
+  return nodes.length <= MOST_NODE_ROWS ? nodes.length + 1 : MAP_ROWS;
+}
+
+/** With a cursor, the GPUs scroll. */
+export function hardwarePane(
+  hardware: HardwareView,
+  cursor: number | undefined,
+  width: number,
+  height: number,
+  nowSec: number,
+): string[] {
+  const { nodes, gpus } = hardware;
+  const room = height - 1;
+  const namesNodes = !isAlone(hardware);
+  const place = namesNodes
+    ? plural(nodes.length, 'node')
+    : nodes[0]?.isLocal
+      ? 'this host'
+      : safe(nodes[0]?.name ?? '');
+  const title = (note?: string): string =>
+    titleRule('gpus', [place, note, gpus.rows.some(({ isJobs }) => isJobs) && "* is the job's"], width);
+  if (room < 1 || (gpus.total === 0 && !namesNodes)) return [hardwareLine(hardware, width, nowSec)];
+
+  const below = namesNodes ? nodesBelowGpus(hardware) : [];
+  if (gpus.total > 0 && gpus.total + below.length <= room && (gpus.total <= MOST_GPU_ROWS || cursor !== undefined)) {
+    const showsInstances = gpus.total + below.length + instanceCount(hardware) <= room;
+    const rest = namesNodes
+      ? below.length > 0
+        ? nodeLines(below, width, nowSec)
+        : []
+      : [`  ${hostParts(nodes[0]!.host).join('  ')}`];
+    return [title(), ...gpuLines(gpus.rows, width, { namesNodes, showsInstances, selected: cursor }), ...rest].slice(
+      0,
+      height,
+    );
+  }
+  if (cursor !== undefined && gpus.total > 0) {
+    const first = firstVisible(cursor, gpus.total, room);
+    const visible = gpus.rows.filter(({ place }) => place >= first && place < first + room);
+    return [
+      title(scrollNote(first, visible.length, gpus.total)),
+      ...gpuLines(visible, width, { namesNodes, showsInstances: false, selected: cursor }),
+    ];
+  }
+  if (!namesNodes) return [hardwareLine(hardware, width, nowSec)];
+  const rule = titleRule('gpus', [place], width);
+  if (nodes.length <= room) return [rule, ...nodeLines(nodes, width, nowSec)];
+  const troubled = nodes.filter((node) => troubleOf(node, nowSec));
+  const lines = [`  ${hardwareLine(hardware, width - 2, nowSec)}`, ...nodeMap(nodes, width)];
+  return [rule, ...lines, ...(troubled.length > 0 ? nodeLines(troubled, width, nowSec) : [])].slice(0, height);
+}
+
+/** A cell for each node's load, or for the least loaded of several. */
+function nodeMap(nodes: NodeRow[], width: number): string[] {
+  const perLine = Math.max(1, width - 2);
+  const perCell = Math.ceil(nodes.length / (2 * perLine));
+  const loads = Array.from({ length: Math.ceil(nodes.length / perCell) }, (_, at) =>
+    Math.min(
+      ...nodes.slice(at * perCell, (at + 1) * perCell).map(({ utilizationPercent = Number.NaN }) => utilizationPercent),
+    ),
+  );
+  const lines = [loads.slice(0, perLine), loads.slice(perLine)].filter((part) => part.length > 0);
+  return lines.map((part) => `  ${percentHistory(part, part.length)}`);
+}
+
+/** All of it in one line: the GPUs' mean load, or why there is none, any trouble, and the host. */
+export function hardwareLine(hardware: HardwareView, width: number, nowSec: number): string {
+  const { nodes, gpus } = hardware;
+  const troubled = nodes.filter((node) => troubleOf(node, nowSec));
+  const [first] = troubled;
+  const trouble =
+    first &&
+    `${first.isLocal ? '' : `${safe(first.name)} `}${troubleOf(first, nowSec)}${troubled.length > 1 ? ` +${troubled.length - 1}` : ''}`;
+  const live = nodes.filter(({ state }) => state === 'live');
+  if (live.length === 0 && nodes.length > 0) return trouble ?? faint('the probes have ended');
+  const reason = live[0]?.reason;
+  const none = faint(
+    reason
+      ? `no GPU${live[0]!.isLocal || live.length > 1 ? '' : ` on ${safe(live[0]!.name)}`}: ${safe(reason)}`
+      : 'looking for GPUs',
+  );
+  const [load, power, memory] = gpus.total > 0 ? totals(live) : [none];
+  const summary = joinFitting([load, trouble, power, memory], '  ', width);
+  const [cpu, ram] = live.length > 1 ? [] : hostParts(live[0]?.host);
+  const line = joinFitting([summary, cpu], SEPARATOR, width);
+  return widthOf(line) > widthOf(summary) ? joinFitting([line, ram], '  ', width) : line;
+}
+
+function totals(nodes: NodeRow[]): string[] {
+  const working = ({ loads, lost }: NodeRow): number => loads.length - lost.length;
+  const count = nodes.reduce((sum, node) => sum + working(node), 0);
+  const sum = (read: (node: NodeRow) => number | undefined): number | undefined => {
+    const total = nodes.reduce((sofar, node) => sofar + (working(node) > 0 ? (read(node) ?? Number.NaN) : 0), 0);
+    return Number.isNaN(total) || count === 0 ? undefined : total;
+  };
+  const load = sum((node) => node.utilizationPercent && (node.utilizationPercent * working(node)) / count);
+  return [
+    `${faint(plural(count, 'GPU'))} ${strong(`${rounded(load)}%`)}`,
+    powerWords({ powerWatts: sum((node) => node.powerWatts), powerLimitWatts: sum((node) => node.powerLimitWatts) }),
+    memoryWords({
+      memoryUsedBytes: sum((node) => node.memoryUsedBytes),
+      memoryTotalBytes: sum((node) => node.memoryTotalBytes),
+    }),
+  ];
+}
