@@ -25,6 +25,17 @@ const leanInk = {
   },
 };
 
+/** @type {import('esbuild').Plugin} */
+const quietCanvas = {
+  name: 'quiet-canvas',
+  setup(bundler) {
+    // Outside node_modules, Node would print a deprecation warning over the chart.
+    bundler.onLoad({ filter: /drawille-blessed-contrib[\\/]index\.js$/ }, ({ path }) => ({
+      contents: readFileSync(path, 'utf8').replace('new Buffer(', 'Buffer.alloc('),
+    }));
+  },
+};
+
 const { metafile, outputFiles } = await build({
   absWorkingDir: root,
   entryPoints: {
@@ -54,7 +65,7 @@ const { metafile, outputFiles } = await build({
   banner: {
     js: 'import{createRequire as __createRequire}from"node:module";const require=__createRequire(import.meta.url);',
   },
-  plugins: [leanInk],
+  plugins: [leanInk, quietCanvas],
   metafile: true,
   write: false,
   logLevel: 'warning',

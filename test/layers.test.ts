@@ -30,14 +30,16 @@ const PURE_MODULES = [
   ...['buffer', 'crypto', 'events', 'path', 'stream', 'string_decoder', 'url', 'util', 'zlib'].map(
     (name) => `node:${name}`,
   ),
+  'drawille-canvas-blessed-contrib',
   'fflate',
   'string-width',
   'yaml',
 ];
 const SCREEN_PACKAGES = ['ink', 'react'];
 const SYSTEM_GLOBALS = ['process', 'fetch', 'WebSocket'];
-/** Loaded lazily itself, so it may load the parts of `ui` that need no Ink. */
 const SINGLE_FRAME = 'cli/single-frame.ts';
+/** Loaded lazily themselves, so they may load the parts of `ui` that need no Ink. */
+const WITHOUT_INK = [SINGLE_FRAME, 'cli/plain-status.ts'];
 
 const layerOf = (path) => path.split('/')[0];
 
@@ -73,7 +75,7 @@ function violations(sources) {
     const [from, to] = [layerOf(path), layerOf(file)];
     if (![from, 'model', ...MAY_IMPORT[from]].includes(to)) return `${from} may not import ${to}`;
     const mustBeLazy =
-      file === SINGLE_FRAME || (from === 'cli' && to === 'ui' && (path !== SINGLE_FRAME || loadsInk(file)));
+      WITHOUT_INK.includes(file) || (from === 'cli' && to === 'ui' && (!WITHOUT_INK.includes(path) || loadsInk(file)));
     return mustBeLazy && kind === 'static' && `${file} must be imported lazily`;
   }
 

@@ -26,7 +26,7 @@ export class JobAnalysis {
   private latest?: { outline: JobOutline; revision: number; facts?: JobFacts };
 
   constructor(private readonly options: JobOptions = {}) {
-    this.lister = new MetricLister(options.tags);
+    this.lister = new MetricLister(options);
     this.speed = new SpeedAnalysis(options);
   }
 

@@ -1,6 +1,7 @@
 // The screen's end of the engine process. A read stuck on a dead mount stops only that process, which can be killed.
 import { fork } from 'node:child_process';
-import type { Snapshot, ViewRequest } from '../model/snapshot.ts';
+import type { Snapshot } from '../model/snapshot.ts';
+import type { ViewRequest } from '../model/view-request.ts';
 import type { FromEngine, ToEngine } from './engine-protocol.ts';
 import type { EngineSetup } from './engine-setup.ts';
 import { exitOnError, UsageError } from './exit.ts';

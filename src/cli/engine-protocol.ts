@@ -1,6 +1,7 @@
 // The messages between the screen's process and the engine's. At most one snapshot is in flight.
 
-import type { Snapshot, ViewRequest } from '../model/snapshot.ts';
+import type { Snapshot } from '../model/snapshot.ts';
+import type { ViewRequest } from '../model/view-request.ts';
 import type { EngineSetup } from './engine-setup.ts';
 
 export type ToEngine =

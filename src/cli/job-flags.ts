@@ -11,6 +11,8 @@ export interface JobFlags {
   gpus?: number;
   flopsPerToken?: number;
   peakTflops?: number;
+  /** From the config file. */
+  usualTags?: JobOptions['usualTags'];
 }
 
 const tagOption = (role: string): Option =>
@@ -44,6 +46,7 @@ export function jobOptionsOf(flags: JobFlags): JobOptions {
     gpus,
     flopsPerToken,
     peakTflops,
+    usualTags: flags.usualTags,
     tags: Object.fromEntries(tags.filter(([, tag]) => tag !== undefined)),
   };
 }

@@ -1,26 +1,38 @@
+import { alertsFor } from './alerts.ts';
 import type { ScreenFlags } from './commands/watch.ts';
 import { startEngine } from './engine-link.ts';
 import type { EngineSetup } from './engine-setup.ts';
 import { EXIT, exitOnError } from './exit.ts';
+import { processesToStop, stopProcesses } from './suspension.ts';
 import { takeTerminal } from './terminal.ts';
 
 export async function showLive(setup: EngineSetup, flags: ScreenFlags): Promise<void> {
   // The engine starts reading while Ink loads.
   const engine = startEngine(setup);
-  const terminal = takeTerminal();
+  const terminal = takeTerminal(flags);
   const { Dashboard } = await import('../ui/dashboard.ts');
-  const { logdirs } = setup.logs;
-  const quit = (): never => process.exit(EXIT.ok);
+  const stop = (pids: number[] | undefined): void => {
+    if (pids) {
+      terminal.suspend(() => stopProcesses(pids));
+      dashboard.resume();
+    } else dashboard.tell('not suspended: the job may be in the same process group, and would stop too');
+  };
   const dashboard = new Dashboard({
     terminal,
-    logdirs,
+    logdirs: setup.logs.logdirs,
     window: flags.window,
     request: engine.request,
-    quit,
+    quit: () => process.exit(EXIT.ok),
+    suspend: () => stop(processesToStop()),
     fail: exitOnError,
   });
-  engine.onAnswer((snapshot) => dashboard.hear(snapshot));
+  const alerts = alertsFor(flags, (notice) => dashboard.tell(notice));
+  engine.onAnswer((snapshot) => {
+    dashboard.hear(snapshot);
+    alerts.hear(snapshot);
+  });
   process.stdout.on('resize', () => dashboard.redraw());
-  process.on('SIGCONT', () => dashboard.redraw());
+  process.on('SIGCONT', () => dashboard.resume());
+  process.on('SIGTSTP', () => stop([process.pid]));
   dashboard.redraw();
 }

@@ -15,4 +15,16 @@ export async function print(text: string): Promise<void> {
   if (!process.stdout.write(text)) await once(process.stdout, 'drain');
 }
 
-export const wantsColor = (): boolean => process.stdout.isTTY && !process.env.NO_COLOR && process.env.TERM !== 'dumb';
+/** Linux's own console speaks UTF-8 too, but its font has no braille and few blocks. */
+const PLAIN_TERMINALS = /^(dumb|linux.*|vt\d+.*|ansi|cons25)$/;
+
+/** With no locale at all, as in most containers, the terminal is taken to be a modern one. */
+export function abilitiesOf({ ascii }: { ascii?: boolean }): { hasColor: boolean; hasUnicode: boolean } {
+  const { env, stdout } = process;
+  const locale = env.LC_ALL || env.LC_CTYPE || env.LANG || 'UTF-8';
+  const isUnicode = /utf-?8/i.test(locale) && !(stdout.isTTY && PLAIN_TERMINALS.test(env.TERM ?? ''));
+  return {
+    hasColor: stdout.isTTY && !env.NO_COLOR && env.TERM !== 'dumb',
+    hasUnicode: ascii === undefined ? isUnicode : !ascii,
+  };
+}

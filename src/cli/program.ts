@@ -1,7 +1,9 @@
 // The commands and their flags. Each command's code is loaded only when it runs.
-import { Command, CommanderError, Option } from 'commander';
+
+import { Argument, Command, CommanderError, Option } from 'commander';
 import { address, LOOPBACK, memorySize, repeatable, seconds, wholeNumber } from './arguments.ts';
 import { withCheckFlags } from './check-flags.ts';
+import { applyUserConfig } from './config/user-config.ts';
 import { EXIT, UsageError } from './exit.ts';
 import { withJobFlags } from './job-flags.ts';
 import { withDcgmFlag, withOutsideFlags } from './outside-flags.ts';
@@ -20,7 +22,14 @@ function withScreenFlags(command: Command): Command {
   return withHistoryFlags(command)
     .option('--once', 'read everything, print one frame and exit')
     .option('--width <columns>', 'the width of that frame', wholeNumber(1, LARGEST_PANE))
-    .option('--height <rows>', 'the height of that frame', wholeNumber(1, LARGEST_PANE));
+    .option('--height <rows>', 'the height of that frame', wholeNumber(1, LARGEST_PANE))
+    .option('--plain', 'print a status line now and then, for batch logs and screen readers')
+    .option('--interval <time>', 'between those lines (default: from 5s, growing to 1m)', seconds)
+    .option('--ascii', 'draw with ASCII only (default: unless the locale is UTF-8)')
+    .option('--no-ascii', 'draw with Unicode whatever the locale')
+    .option('--bell', "ring the terminal's bell on a critical finding and at the job's end (default)")
+    .option('--no-bell', 'never ring it')
+    .option('--on-finding <command>', 'run this once per finding, with its details in TRAINWATCH_FINDING_* variables');
 }
 
 function withLogFlags(command: Command): Command {
@@ -134,7 +143,13 @@ function buildProgram(): Command {
     .description("print the path of the Python recorder's wheel, for pip install")
     .action(async () => console.log((await import('./run/python-files.ts')).WHEEL));
 
-  return program;
+  program
+    .command('completion')
+    .description('print a script that completes commands and flags')
+    .addArgument(new Argument('<shell>').choices(['bash', 'zsh']))
+    .action(async (shell) => console.log((await import('./completion.ts')).completionScript(program, shell)));
+
+  return program.hook('preAction', (_, command) => applyUserConfig(program, command));
 }
 
 export async function runProgram(argv: string[]): Promise<void> {

@@ -1,9 +1,9 @@
-import { stillFrame } from '../ui/still.ts';
-import { INITIAL_VIEW, requestFor } from '../ui/view-state.ts';
+import { frameText, settledFrame } from '../ui/still.ts';
+import { Viewer } from '../ui/viewer.ts';
 import type { ScreenFlags } from './commands/watch.ts';
 import { type EngineSetup, setUpEngine } from './engine-setup.ts';
 import { readGpus, readHostOnce } from './machine-watch.ts';
-import { print, wantsColor } from './output.ts';
+import { abilitiesOf, print } from './output.ts';
 import { readInto, requireData } from './read-logs.ts';
 
 const GPU_TIMEOUT_MS = 3000;
@@ -22,7 +22,12 @@ export async function printFrame(setup: EngineSetup, flags: ScreenFlags): Promis
 
   const { columns, rows } = process.stdout;
   const size = { width: flags.width ?? (columns || UNSIZED.width), height: flags.height ?? (rows || UNSIZED.height) };
-  const snapshot = engine.snapshot(requestFor(INITIAL_VIEW, flags.window, size.height), nowSec);
-  await print(stillFrame(snapshot, size, nowSec, wantsColor()));
+  const viewer = new Viewer(logs.logdirs, flags.window, false);
+  await print(
+    frameText(
+      settledFrame(viewer, (request) => engine.snapshot(request, nowSec), size, nowSec),
+      abilitiesOf(flags),
+    ),
+  );
   if (!slurm && logs.store.probeFiles.size === 0) requireData(logs);
 }

@@ -4,7 +4,7 @@ import { constants } from 'node:os';
 import { isatty, ReadStream } from 'node:tty';
 import type { Terminal } from '../ui/ink/ink-screen.tsx';
 import { EXIT } from './exit.ts';
-import { wantsColor } from './output.ts';
+import { abilitiesOf } from './output.ts';
 
 // The alternate screen, no cursor, and no wrapping should the terminal think a character wider than we do.
 const ENTER = '\x1b[?1049h\x1b[?25l\x1b[?7l';
@@ -16,20 +16,36 @@ export function exitOnSignals(): void {
   for (const signal of ENDING_SIGNALS) process.on(signal, () => process.exit(128 + constants.signals[signal]));
 }
 
-export function takeTerminal(): Terminal {
+export interface TakenTerminal extends Terminal {
+  /** Gives the terminal back while `stop` holds this process. */
+  suspend(stop: () => void): void;
+}
+
+export function takeTerminal(flags: { ascii?: boolean }): TakenTerminal {
   const { stdout } = process;
   const keyboard = openKeyboard();
+  const enter = (): void => {
+    // After `bg`, this stops the process again, before anything is drawn over the shell.
+    keyboard?.setRawMode(true);
+    stdout.write(ENTER);
+  };
   exitOnSignals();
   process.on('exit', () => restore(keyboard));
   // A lost connection does not always come with a SIGHUP.
   for (const event of ['end', 'error']) keyboard?.on(event, () => process.exit(EXIT.ok));
-  keyboard?.setRawMode(true);
-  stdout.write(ENTER);
+  enter();
   return {
+    ...abilitiesOf(flags),
     size: () => ({ width: stdout.columns || 80, height: stdout.rows || 24 }),
     write: (bytes) => stdout.write(bytes),
     keyboard,
-    hasColor: wantsColor(),
+    suspend(stop) {
+      restore(keyboard);
+      stop();
+      enter();
+      // The terminal may have been resized meanwhile, and only the shell was told.
+      process.kill(process.pid, 'SIGWINCH');
+    },
   };
 }
 

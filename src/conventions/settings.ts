@@ -39,6 +39,7 @@ const SECTIONS = [
 
 /** Frameworks write -1 or 0 for "not set". */
 export function positiveSetting(settings: ReadonlyMap<string, SettingValue>, which: KnownSetting): number | undefined {
+  if (settings.size === 0) return undefined;
   for (const name of NAMES[which].split(' ')) {
     for (const section of SECTIONS) {
       const value = settings.get(section + name);

@@ -1,6 +1,6 @@
 // Other writers' names for the standard spans.
 import { SPAN, type StandardSpan } from '../model/span-names.ts';
-import { spellOut } from './words.ts';
+import { remembered, spellOut } from './words.ts';
 
 const STANDARD = new Map<string, StandardSpan>(Object.values(SPAN).map((name) => [name.toLowerCase(), name]));
 
@@ -18,12 +18,12 @@ const ALIASES: readonly [RegExp, StandardSpan][] = [
   [/^(validation|validate|val|eval|evaluate|evaluation)$/, SPAN.validationLoop],
 ];
 
-export function standardSpan(name: string): StandardSpan | undefined {
+export const standardSpan = remembered((name): StandardSpan | undefined => {
   const standard = STANDARD.get(name.toLowerCase());
   if (standard) return standard;
   const words = spellOut(name);
   return ALIASES.find(([pattern]) => pattern.test(words))?.[1];
-}
+});
 
 export const STEP_PARTS: readonly StandardSpan[] = [
   SPAN.dataLoading,

@@ -1,36 +1,40 @@
 // Turns the logs and the hardware readings into snapshots for the screen.
-
+import { JobAnalysis } from '../analysis/job-analysis.ts';
 import type { JobFacts } from '../analysis/job-facts.ts';
 import type { Job } from '../analysis/jobs/job.ts';
-import { largest } from '../analysis/numbers/robust.ts';
-import { inPhaseOrder } from '../analysis/phases.ts';
 import { verdictWithoutData } from '../diagnose/verdict.ts';
 import type { JobOptions } from '../model/job-options.ts';
-import type { JobView, Snapshot, ViewRequest } from '../model/snapshot.ts';
+import { listAround } from '../model/list.ts';
+import { describeProblem } from '../model/problem.ts';
+import type { Snapshot } from '../model/snapshot.ts';
+import type { ViewRequest } from '../model/view-request.ts';
 import { Digests } from '../store/digests.ts';
 import type { Baseline } from './baseline.ts';
-import { hardwareView } from './hardware-view.ts';
+import { chartsOf } from './charts/charts.ts';
+import type { DrawnJob } from './charts/subjects.ts';
 import { chooseJob } from './job-choice.ts';
 import { JobWatch } from './job-watch.ts';
 import type { Logs } from './logs.ts';
 import { MemoryBudget } from './memory-budget.ts';
-import { metricRows } from './metric-rows.ts';
 import { Outside } from './outside.ts';
-import { ranksView } from './ranks-view.ts';
 import { ReadProgress } from './read-progress.ts';
-import { spanRows } from './span-rows.ts';
+import { consoleView } from './views/details.ts';
+import { hardwareView, listGpus } from './views/hardware.ts';
+import { lookAt } from './views/job.ts';
+import { RunList } from './views/runs.ts';
 
-const PROBLEMS_SHOWN = 5;
 /** A held-back line is normal in a file that is being written. */
 const QUIET_BEFORE_NOTE_SEC = 10;
 
 export class Engine {
   private readonly digests = new Digests();
-  private watch: JobWatch;
   private readonly budget: MemoryBudget;
-  private window = 0;
-  private shown?: Job;
   private readonly progress: ReadProgress;
+  private readonly runs: RunList;
+  private watch: JobWatch;
+  private shown?: Job;
+  private overlaid = new Map<string, JobAnalysis>();
+  private lastView?: ViewRequest;
 
   constructor(
     readonly logs: Logs,
@@ -41,6 +45,7 @@ export class Engine {
   ) {
     this.budget = new MemoryBudget(logs.store, this.digests, memoryBytes);
     this.progress = new ReadProgress(logs);
+    this.runs = new RunList(logs, options);
     this.watch = new JobWatch(options, outside);
   }
 
@@ -50,62 +55,69 @@ export class Engine {
       const job = this.choose(nowSec);
       return job ? [this.watch.facts(job)] : [];
     };
-    this.budget.enforce(watched, this.window);
+    const window = this.lastView?.window;
+    this.budget.enforce(watched, typeof window === 'number' ? window : 0);
   }
 
   snapshot(view: ViewRequest, nowSec: number): Snapshot {
-    const { logs } = this;
-    const { jobs, problems } = logs;
+    const { logs, outside, digests } = this;
+    this.lastView = view;
     const job = this.choose(nowSec);
-    if (view.window !== 'all') this.window = view.window;
-    const isQuiet = (lastSec: number): boolean => nowSec - lastSec > QUIET_BEFORE_NOTE_SEC;
     const loading = this.progress.look();
-    const jobView = job && this.jobView(job, view, nowSec, loading !== undefined);
-    const hasEnded = !['running', 'stalled', undefined].includes(jobView?.verdict?.state);
+    // Half a log would mislead.
+    const verdict = job
+      ? loading
+        ? undefined
+        : this.watch.recentVerdict(job, nowSec)
+      : verdictWithoutData(outside.slurm?.job);
+    const seen = job && lookAt(job, { logs, outside, digests, watch: this.watch, verdict }, view, nowSec);
+    const nodes = outside.nodesOf(job, nowSec, seen?.hasEnded);
+    const chartable = view.charts && {
+      job: seen && { name: seen.view.name, outline: seen.outline, verdict, color: 0 },
+      overlays: this.overlays(view),
+      metrics: seen?.metrics ?? [],
+      spans: seen?.spans ?? [],
+      gpus: listGpus(nodes),
+    };
+    const isQuiet = (lastSec: number): boolean => nowSec - lastSec > QUIET_BEFORE_NOTE_SEC;
     return {
+      serial: view.serial,
       logdirs: logs.logdirs.map((path, at) => ({ path, exists: logs.tails[at]!.rootExists ?? true })),
       loading,
-      job: jobView,
-      verdict: job ? jobView?.verdict : verdictWithoutData(this.outside.slurm?.job),
-      jobCount: jobs.length,
+      job: seen?.view,
+      verdict,
+      jobCount: logs.jobs.length,
       baseline: this.baseline?.view(job && !loading ? this.watch.recentFacts : undefined, nowSec),
-      problems: problems.slice(0, PROBLEMS_SHOWN),
-      problemCount: problems.length,
+      problems: listAround(logs.problems, view.cursors.problems, view.rows, describeProblem, (problem) => problem),
       notes: (job?.files ?? logs.store.files).flatMap(({ note, arrivals }) =>
         note && isQuiet(arrivals.lastSec) ? note : [],
       ),
-      hardware: hardwareView(this.outside.nodesOf(job, nowSec, hasEnded), 0, view.rows),
-      slurm: this.outside.slurm,
+      hardware: hardwareView(nodes, view),
+      slurm: outside.slurm,
+      runs: view.runs && this.runs.view(view.runs, view, nowSec),
+      charts: chartable && chartsOf(chartable, view.charts!, view, digests),
+      console: view.showsConsole ? consoleView(logs, job) : undefined,
     };
   }
 
   private choose(nowSec: number): Job | undefined {
     // While the first read goes on, the job on screen is only the newest so far.
-    const job = chooseJob(this.logs.jobs, this.progress.hasCaughtUp ? this.shown : undefined, nowSec);
+    const kept = this.progress.hasCaughtUp ? this.shown : undefined;
+    const job = this.logs.jobWithKey(this.lastView?.job) ?? chooseJob(this.logs.jobs, kept, nowSec);
     if (job?.home !== this.shown?.home) this.watch = new JobWatch(this.options, this.outside);
     this.shown = job;
     return job;
   }
 
-  private jobView(job: Job, view: ViewRequest, nowSec: number, isLoading: boolean): JobView {
-    const outline = this.watch.outline(job);
-    const verdict = isLoading ? undefined : this.watch.recentVerdict(job, nowSec);
-    const hasEnded = verdict && verdict.state !== 'running' && verdict.state !== 'stalled';
-    const endedSec = hasEnded
-      ? largest(outline.spans?.files.map((file) => file.lastSec + file.arrivals.clockOffsetSec) ?? [])
-      : undefined;
-    return {
-      name: this.logs.jobName(job),
-      step: outline.step,
-      lastDataSec: job.lastDataSec,
-      verdict,
-      rankCount: job.ranks.length,
-      ranks: verdict && ranksView(this.watch.recentFacts!, 0, view.rows),
-      freeBytes: verdict && !hasEnded ? this.outside.storageOf(job, nowSec)?.freeBytes : undefined,
-      window: view.window,
-      metrics: metricRows(outline, verdict?.findings ?? [], view, this.digests),
-      spans: spanRows(outline.spans, view, this.digests, nowSec, endedSec),
-      phases: inPhaseOrder(job.runs.flatMap((run) => run.phases)).slice(0, view.rows),
-    };
+  private overlays({ overlays }: ViewRequest): DrawnJob[] {
+    const before = this.overlaid;
+    this.overlaid = new Map();
+    return overlays.flatMap((key, place) => {
+      const job = this.logs.jobWithKey(key);
+      if (!job || job === this.shown) return [];
+      const analysis = before.get(key!) ?? new JobAnalysis(this.options);
+      this.overlaid.set(key!, analysis);
+      return { name: this.logs.jobName(job), outline: analysis.outline(job), color: place + 1 };
+    });
   }
 }

@@ -1,5 +1,6 @@
 // Decides when the screen gets a snapshot: at once for a key, and otherwise no faster than is worth drawing.
-import type { Snapshot, ViewRequest } from '../model/snapshot.ts';
+import type { Snapshot } from '../model/snapshot.ts';
+import type { ViewRequest } from '../model/view-request.ts';
 import type { Engine } from './engine.ts';
 
 /** A little under two polls of a busy file. */
@@ -12,7 +13,7 @@ export class Feed {
   private view?: ViewRequest;
   private isAwaited = false;
   private sentMs = -Infinity;
-  private sent?: { revision: number; baseline?: string; outside: number; wasLoading: boolean };
+  private sent?: { revision: number; baseline?: string; outside: number; wasLoading: boolean; hasMoreToJudge: boolean };
 
   constructor(
     private readonly engine: Engine,
@@ -26,6 +27,7 @@ export class Feed {
 
   next(): void {
     this.isAwaited = true;
+    if (this.view && this.sent?.hasMoreToJudge) this.sendSnapshot(this.view);
   }
 
   /** Call after each turn of reading. */
@@ -51,6 +53,7 @@ export class Feed {
       baseline: baseline?.revisionAt(nowSec),
       outside: outside.revision,
       wasLoading: snapshot.loading !== undefined,
+      hasMoreToJudge: !snapshot.loading && (snapshot.runs?.pending ?? 0) > 0,
     };
     this.sentMs = performance.now();
     this.isAwaited = false;

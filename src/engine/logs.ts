@@ -9,6 +9,7 @@ import type { Catalogue, Placement, SequentialFormat } from '../model/format.ts'
 import type { Library } from '../model/library.ts';
 import type { Problem } from '../model/problem.ts';
 import { Store } from '../store/store.ts';
+import { END_BYTES, lastLinesIn, lastLinesOf } from '../tail/last-lines.ts';
 import { followPipe } from '../tail/piped-log.ts';
 import { Tail } from '../tail/tail.ts';
 
@@ -27,6 +28,7 @@ export class Logs {
   /** Whether a pipe is still open. */
   isPiped = false;
   private readonly catalogue: Catalogue;
+  private pipeEnd: Buffer = Buffer.alloc(0);
   private grouped?: { jobs: Job[]; shapeRevision: number };
 
   /** `isForeign` marks what lies in the directories but is the other side of a comparison. */
@@ -82,8 +84,14 @@ export class Logs {
     const format = this.catalogue.formats.find(({ name }) => name === 'console') as SequentialFormat;
     const file = { path: posix.join(this.tails[0]?.root ?? '/', '(stdin)'), name: '(stdin)' };
     this.isPiped = true;
-    await followPipe(stream, file, format, this.store);
+    await followPipe(this.keepingEnd(stream), file, format, this.store);
     this.isPiped = false;
+  }
+
+  /** Of a console log. */
+  lastLines(path: string): string[] {
+    const followed = this.tails.flatMap((tail) => tail.files).find((file) => file.path === path);
+    return followed ? lastLinesOf(followed.found.systemPath) : lastLinesIn(this.pipeEnd);
   }
 
   /** Follows a console log that may lie anywhere, as if it lay in the first log directory or beside the first such log. */
@@ -107,8 +115,19 @@ export class Logs {
     return posix.join(this.logdirs.length > 1 ? this.logdirs[at]! : '.', posix.relative(this.tails[at]!.root, folder));
   }
 
+  jobWithKey(key: string | undefined): Job | undefined {
+    return key === undefined ? undefined : this.jobs.find(({ runs }) => runs.some(({ folder }) => folder === key));
+  }
+
   jobName(job: Job): string {
     return job.runs.length === 1 ? job.runs[0]!.name : this.nameOf(job.folder);
+  }
+
+  private async *keepingEnd(stream: Readable): AsyncGenerator<Buffer> {
+    for await (const piece of stream) {
+      this.pipeEnd = Buffer.concat([this.pipeEnd, piece]).subarray(-END_BYTES);
+      yield piece;
+    }
   }
 }
 

@@ -67,6 +67,7 @@ class OneLoggerTrace {
       this.noteTarget(attributes);
     }
     const path = (this.stack.at(-1)?.path ?? this.sink.spans).child(name);
+    path.describe(attributes);
     const startSec = timeOf(record.start_event);
     const span = path.open(startSec, name === SPAN.trainingStep ? this.nextIteration++ : undefined);
     this.stack.push({ id: record.id, name, path, span, startSec, iteration: asFinite(attributes.current_iteration) });

@@ -47,3 +47,5 @@ function spell(value: SettingValue): string {
   const rounded = Number(value.toPrecision(7));
   return Math.abs(rounded) < 0.01 ? rounded.toExponential() : String(rounded);
 }
+
+export const shortSettingName = (name: string): string => name.replace(/^(?:[^.]*\.)*learning_rate$/, 'lr');

@@ -21,5 +21,5 @@ const THROTTLES: readonly [ThrottleReason, string][] = [
   ['power_cap', 'at power cap'],
 ];
 
-export const throttleWords = ({ throttleReasons }: GpuSample): string | undefined =>
+export const throttleWords = ({ throttleReasons }: Pick<GpuSample, 'throttleReasons'>): string | undefined =>
   THROTTLES.find(([reason]) => throttleReasons?.includes(reason))?.[1];

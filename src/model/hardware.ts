@@ -57,7 +57,7 @@ export interface GpuReading {
 
 export const MIB = 1024 * 1024;
 
-export const isThrottledByFault = ({ throttleReasons }: GpuSample): boolean =>
+export const isThrottledByFault = ({ throttleReasons }: Pick<GpuSample, 'throttleReasons'>): boolean =>
   throttleReasons?.some((reason) => reason !== 'power_cap') ?? false;
 
 /** Whether a list such as CUDA_VISIBLE_DEVICES names a GPU: by its index, the start of its UUID, or a MIG instance. */

@@ -24,4 +24,6 @@ export interface JobOptions {
   /** Of one GPU. */
   peakTflops?: number;
   tags?: Partial<Record<AssignableRole, string>>;
+  /** For any job: the first of each list that a job logs takes the role, unless `tags` gives it away. */
+  usualTags?: Partial<Record<AssignableRole, string[]>>;
 }

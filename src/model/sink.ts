@@ -15,6 +15,8 @@ export interface SpanPath {
   add(startSec: number, durationSec: number, step?: number): void;
   /** Spans of which the file holds only the totals. */
   addFolded(totals: FoldedSpans): void;
+  /** The attributes of the newest span on this path. They are kept, not copied. */
+  describe(attributes: Record<string, unknown>): void;
   /** Notes that a span on this path ended in an error. */
   fail(message: string): void;
 }

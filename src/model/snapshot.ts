@@ -1,22 +1,18 @@
 // What the engine tells the screen. It holds only rows that could be in view, and never the points themselves.
+import type { ChartView } from './chart.ts';
 import type { Comparison } from './comparison.ts';
 import type { GpuSample, JobGpu, JobNode } from './hardware.ts';
+import type { List } from './list.ts';
 import type { Phase } from './phase.ts';
 import type { Problem } from './problem.ts';
 import type { ActivityGroup, RankState, SpanAcrossRanks } from './ranks.ts';
 import type { SlurmAnswer } from './slurm.ts';
 import type { Outline, Summary, Window } from './stats.ts';
-import type { Severity, Verdict } from './verdict.ts';
-
-export interface ViewRequest {
-  window: Window;
-  /** The pane's height. No more rows than this are needed on either side of a cursor. */
-  rows: number;
-  metricCursor: number;
-  spanCursor: number;
-}
+import type { JobState, Severity, Verdict } from './verdict.ts';
 
 export interface Snapshot {
+  /** That of the request which it answers. */
+  serial: number;
   logdirs: { path: string; exists: boolean }[];
   /** Present during a long read. Until it ends, the numbers cover only part of the logs. */
   loading?: { readBytes: number; totalBytes: number };
@@ -25,16 +21,19 @@ export interface Snapshot {
   verdict?: Verdict;
   jobCount: number;
   baseline?: BaselineView;
-  /** The first few. */
-  problems: Problem[];
-  problemCount: number;
+  problems: List<Problem>;
   /** Data that is held back in a quiet file. */
   notes: Problem[];
   hardware: HardwareView;
   slurm?: SlurmAnswer & { id: string };
+  runs?: RunsView;
+  charts?: ChartView[];
+  console?: { file: string; lines: string[] };
 }
 
 export interface JobView {
+  /** Names it in a request. */
+  key: string;
   name: string;
   step?: number;
   /** When data last came, by this host's clock. */
@@ -45,8 +44,10 @@ export interface JobView {
   ranks?: RanksView;
   freeBytes?: number;
   window: Window;
-  metrics: { total: number; rows: MetricRow[] };
-  spans: { total: number; rows: SpanRow[]; rank?: number; isHostTime?: boolean };
+  /** `unfiltered` counts those that a filter or a fold hides too. */
+  metrics: List<MetricRow | GroupRow> & { unfiltered: number };
+  spans: List<SpanRow> & { rank?: number; isHostTime?: boolean };
+  settings?: List<{ value: string }>;
   phases: Phase[];
 }
 
@@ -60,9 +61,19 @@ export interface BaselineView {
   comparison?: Comparison;
 }
 
+/** A folded group of metrics. */
+export interface GroupRow {
+  group: string;
+  count: number;
+  mark?: { severity: Severity };
+}
+
+/** No label can be one. */
+export const groupKey = (group: string): string => `\0${group}`;
+
 export interface MetricRow {
-  index: number;
   label: string;
+  group?: string;
   isDuration: boolean;
   /** Missing when a restart has superseded every point. */
   last?: number;
@@ -73,8 +84,6 @@ export interface MetricRow {
 }
 
 export interface SpanRow {
-  /** In tree order. */
-  index: number;
   /** 0 is the last to be dropped for lack of room. A parent always outlasts its children. */
   importance: number;
   name: string;
@@ -88,29 +97,30 @@ export interface SpanRow {
   /** Of the parent's time. */
   share?: number;
   errors: number;
+  parentKey?: string;
+  hasChildren: boolean;
+  /** Only for the selected one. */
+  details?: { totalSec: number; error?: string; attributes: [name: string, value: string][] };
 }
 
-export interface RanksView {
-  total: number;
+export interface RanksView extends List<RankRow> {
   groups: ActivityGroup[];
   spans: SpanAcrossRanks[];
   /** The span in which one rank stands out most. */
   telling?: SpanAcrossRanks;
-  rows: RankRow[];
   /** For each rank in order, from 0 to 1: how far above the median it is in the telling span. NaN if unknown. */
   heat: Float32Array;
   numbers: Int32Array;
 }
 
 export interface RankRow extends RankState {
-  index: number;
   /** Its usual time in the telling span. */
   tellingSec?: number;
 }
 
 export interface HardwareView {
   nodes: NodeRow[];
-  gpus: { total: number; rows: GpuRow[] };
+  gpus: List<GpuRow>;
 }
 
 type Totals = Pick<
@@ -126,10 +136,30 @@ export interface NodeRow extends Pick<JobNode, 'name' | 'isLocal' | 'state' | 'r
   throttled: number[];
 }
 
-export interface GpuRow extends Omit<JobGpu, 'history'> {
-  /** Among all nodes' GPUs. */
-  place: number;
+export interface GpuRow extends Omit<JobGpu, 'history' | 'index'> {
+  /** Its index on its node. */
+  device: number;
   node: string;
   /** Oldest first. A missed reading is NaN. */
   utilizationHistory: number[];
+}
+
+export interface RunsView extends List<RunRow> {
+  /** Of the hyperparameters that differ, the most telling first. */
+  settingNames: string[];
+  /** Jobs that have yet to be judged, which leaves the order provisional. */
+  pending: number;
+}
+
+export interface RunRow {
+  name: string;
+  state?: JobState;
+  /** That of its gravest finding. */
+  severity?: Severity;
+  step?: number;
+  stepSec?: number;
+  isSteady?: boolean;
+  lastLoss?: number;
+  bestLoss?: number;
+  settings: string[];
 }

@@ -87,7 +87,7 @@ export class Points {
 
   extent(from: number, to: number): Extent {
     const extent = new Extent();
-    for (let at = this.rangeOf(from); at < this.ranges.length && this.starts[at]! < to; at++) {
+    for (let at = this.rangeOf(from); from < to && at < this.ranges.length && this.starts[at]! < to; at++) {
       const { columns, from: first, to: end } = this.ranges[at]!;
       const own = columns.extent(Math.max(first, this.inRange(at, from)), Math.min(end, this.inRange(at, to)));
       extent.add(own, this.starts[at]! - first);
@@ -117,7 +117,8 @@ export class Points {
     return values;
   }
 
-  private firstIndexWhere(holds: (index: number) => boolean, from: number): number {
+  /** `holds` must be false up to some index, and true from there on. */
+  firstIndexWhere(holds: (index: number) => boolean, from: number): number {
     let [low, high] = [from, this.length];
     while (low < high) {
       const middle = (low + high) >>> 1;

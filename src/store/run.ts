@@ -6,6 +6,12 @@ import { SpanGroup } from './span-group.ts';
 /** Tells a file that trains from one that only evaluates. */
 export type TrainingLossTest = (tag: string) => boolean;
 
+interface Contents {
+  files: FileLog[];
+  filesWithData: FileLog[];
+  series: Series[];
+}
+
 /** The files of one folder, and the series and spans they add up to. */
 export class Run {
   /** Changes with any of its files. */
@@ -13,7 +19,8 @@ export class Run {
   private readonly logs = new Set<FileLog>();
   private readonly spanRoot = new SpanGroup();
   private seriesByKey = new Map<string, Series>();
-  private current: { files: FileLog[]; series: Series[] } | undefined;
+  private current?: Contents;
+  private sorted?: FileLog[];
   private spansRevision = -1;
 
   constructor(
@@ -30,6 +37,10 @@ export class Run {
   /** Sorted by path, so that nothing depends on the order they were found in. */
   get files(): readonly FileLog[] {
     return this.refresh().files;
+  }
+
+  get filesWithData(): readonly FileLog[] {
+    return this.refresh().filesWithData;
   }
 
   get series(): readonly Series[] {
@@ -62,11 +73,13 @@ export class Run {
 
   /** Adds a file, or notes that it has changed. */
   put(log: FileLog): void {
+    if (!this.logs.has(log)) this.sorted = undefined;
     this.logs.add(log);
     this.changed();
   }
 
   remove(log: FileLog): void {
+    this.sorted = undefined;
     this.logs.delete(log);
     this.changed();
   }
@@ -77,12 +90,15 @@ export class Run {
   }
 
   /** Tells its series of the files' changes. Whoever holds on to a series calls this before reading it again. */
-  refresh(): { files: FileLog[]; series: Series[] } {
+  refresh(): Contents {
     if (this.current) return this.current;
-    const files = [...this.logs].sort((a, b) => (a.origin.path < b.origin.path ? -1 : 1));
+    this.sorted ??= [...this.logs].sort((a, b) => (a.origin.path < b.origin.path ? -1 : 1));
+    const files = this.sorted;
     const known = this.seriesByKey;
     this.seriesByKey = new Map();
-    for (const [source, sourceFiles] of bySource(files)) {
+    for (const [source, sourceFiles] of bySource(
+      files.filter(({ tracks, purges }) => tracks.size + purges.length > 0),
+    )) {
       for (const [tag, contributions] of this.contributionsByTag(sourceFiles)) {
         const key = `${source}\0${tag}`;
         const series = known.get(key) ?? new Series(source, tag);
@@ -90,7 +106,11 @@ export class Run {
         this.seriesByKey.set(key, series);
       }
     }
-    this.current = { files, series: [...this.seriesByKey.values()] };
+    this.current = {
+      files,
+      filesWithData: files.filter((file) => file.hasData),
+      series: [...this.seriesByKey.values()],
+    };
     return this.current;
   }
 

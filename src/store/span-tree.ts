@@ -8,6 +8,7 @@ const SKIPPED: SpanPath = {
   open: () => ({ close() {}, abandon() {} }),
   add() {},
   addFolded() {},
+  describe() {},
   fail() {},
 };
 
@@ -80,6 +81,7 @@ export class SpanNode implements SpanPath {
   totalSec = 0;
   errors = 0;
   lastError?: string;
+  lastAttributes?: Record<string, unknown>;
   private firstClosedStartSec = Infinity;
 
   constructor(
@@ -133,6 +135,10 @@ export class SpanNode implements SpanPath {
     this.errors += totals.errors;
   }
 
+  describe(attributes: Record<string, unknown>): void {
+    this.lastAttributes = attributes;
+  }
+
   fail(message: string): void {
     this.errors++;
     this.lastError = message;
@@ -177,5 +183,6 @@ export class SpanNode implements SpanPath {
     this.totalSec += other.totalSec;
     this.errors += other.errors;
     this.lastError = other.lastError ?? this.lastError;
+    this.lastAttributes = other.lastAttributes ?? this.lastAttributes;
   }
 }

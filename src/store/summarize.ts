@@ -22,3 +22,9 @@ export function summarize(values: Float64Array): Summary {
   const { mean, min, max, std } = moments;
   return { ...counts, stats: { mean, min, max, std, t95: percentile(finite, 95), t99: percentile(finite, 99) } };
 }
+
+export function scaled(summary: Summary, factor: number): Summary {
+  if (factor === 1 || !summary.stats) return summary;
+  const stats = Object.entries(summary.stats).map(([name, value]) => [name, value * factor]);
+  return { ...summary, stats: Object.fromEntries(stats) };
+}

@@ -1,5 +1,4 @@
 // A log that arrives on a pipe. It is drained as fast as it comes, so that its writer never waits for us.
-import type { Readable } from 'node:stream';
 import type { SequentialFormat } from '../model/format.ts';
 import type { Library, LogFile } from '../model/library.ts';
 
@@ -8,7 +7,7 @@ const PAUSE_MS = 100;
 
 /** Resolves when the stream ends. */
 export async function followPipe(
-  stream: Readable,
+  stream: AsyncIterable<Buffer>,
   file: LogFile,
   format: SequentialFormat,
   library: Library,
@@ -30,7 +29,7 @@ export async function followPipe(
   };
 
   let [heldBytes, newBytes] = [0, 0];
-  for await (const piece of stream as AsyncIterable<Buffer>) {
+  for await (const piece of stream) {
     unread.push(piece);
     newBytes += piece.length;
     // Waiting until the new bytes outweigh the held ones keeps one endless line from costing quadratic time.

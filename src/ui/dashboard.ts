@@ -1,12 +1,14 @@
-// Holds the view and the latest snapshot, and draws when either changes or the clocks tick.
-import type { Snapshot, ViewRequest } from '../model/snapshot.ts';
+// Joins the viewer to a terminal and a clock: it draws when a key or a snapshot comes, and when the clocks tick.
+import type { Snapshot } from '../model/snapshot.ts';
+import type { ViewRequest } from '../model/view-request.ts';
 import { InkScreen, type Terminal } from './ink/ink-screen.tsx';
-import { applyKey } from './keys.ts';
-import { clockReadings, layOut } from './layout.ts';
-import { INITIAL_VIEW, requestFor } from './view-state.ts';
+import type { Moment } from './scene.ts';
+import { Viewer } from './viewer.ts';
 
 // A little over the second between a quiet engine's turns, so that its snapshot and a tick do not both draw.
 const CLOCK_TICK_MS = 1020;
+/** Keys that were typed ahead wait this long for the answer to the one before. */
+const LONGEST_WAIT_MS = 250;
 
 export interface DashboardOptions {
   terminal: Terminal;
@@ -14,66 +16,86 @@ export interface DashboardOptions {
   window: number;
   request(view: ViewRequest): void;
   quit(): void;
+  suspend(): void;
   fail(error: unknown): void;
 }
 
 export class Dashboard {
-  private view = INITIAL_VIEW;
-  private snapshot: Snapshot;
+  private readonly viewer: Viewer;
+  private readonly screen: InkScreen;
+  private readonly keys: string[] = [];
   private clocks = '';
   private heardMs = performance.now();
-  private readonly screen: InkScreen;
-  private readonly tick = setTimeout(() => this.draw(true), CLOCK_TICK_MS);
+  private wait?: NodeJS.Timeout;
+  private readonly tick = setTimeout(() => this.onTick(), CLOCK_TICK_MS);
 
   constructor(private readonly options: DashboardOptions) {
+    this.viewer = new Viewer(options.logdirs, options.window);
     this.screen = new InkScreen(options.terminal, (key) => this.press(key), options.fail);
-    this.snapshot = {
-      logdirs: options.logdirs.map((path) => ({ path, exists: true })),
-      loading: { readBytes: 0, totalBytes: 0 },
-      jobCount: 0,
-      problems: [],
-      problemCount: 0,
-      notes: [],
-      hardware: { nodes: [], gpus: { total: 0, rows: [] } },
-    };
   }
 
   /** Also call after a resize, or whenever something else may have written to the screen. */
   redraw(): void {
     this.screen.forget();
-    this.request();
     this.draw();
+  }
+
+  /** Call after being suspended, which is no silence of the engine's. */
+  resume(): void {
+    this.heardMs = performance.now();
+    this.redraw();
   }
 
   hear(snapshot: Snapshot): void {
     this.heardMs = performance.now();
-    this.snapshot = snapshot;
+    this.viewer.hear(snapshot);
+    this.draw();
+    this.takeKeys();
+  }
+
+  tell(notice: string): void {
+    this.viewer.notice = notice;
     this.draw();
   }
 
   private press(key: string): void {
-    const next = applyKey(key, this.view, this.snapshot);
-    if (next === 'quit') this.options.quit();
-    if (next === 'quit' || next === this.view) return;
-    this.view = next;
-    this.request();
-    this.draw();
+    if (key === 'ctrl+c') this.options.quit();
+    this.keys.push(key);
+    this.takeKeys();
   }
 
-  private request(): void {
-    const { terminal, window, request } = this.options;
-    request(requestFor(this.view, window, terminal.size().height));
+  /** An engine that is stuck will not answer, and then no key waits. */
+  private takeKeys(hasWaited = false): void {
+    while (this.keys.length > 0 && (hasWaited || !this.viewer.awaitsAnswer)) {
+      clearTimeout(this.wait);
+      this.wait = undefined;
+      const outcome = this.viewer.press(this.keys.shift()!);
+      if (outcome === 'quit') this.options.quit();
+      else if (outcome === 'suspend') this.options.suspend();
+      else if (outcome === 'repaint') this.redraw();
+      else this.draw();
+    }
+    if (this.keys.length > 0) this.wait ??= setTimeout(() => this.takeKeys(true), LONGEST_WAIT_MS);
   }
 
-  private draw(isTick = false): void {
-    const { snapshot, view } = this;
-    const moment = { nowSec: Date.now() / 1000, snapshotAgeSec: (performance.now() - this.heardMs) / 1000 };
-    const size = this.options.terminal.size();
-    const scene = { snapshot, view, moment, isInteractive: true };
-    // Between snapshots only the clocks move, and a quiet job's hardly ever do.
-    const clocks = clockReadings(scene, size.width);
-    if (!isTick || clocks !== this.clocks) this.screen.show(layOut(scene, size), size);
+  private get moment(): Moment {
+    return { nowSec: Date.now() / 1000, snapshotAgeSec: (performance.now() - this.heardMs) / 1000 };
+  }
+
+  /** Between snapshots only the clocks move, and a quiet job's hardly ever do. */
+  private onTick(): void {
+    const clocks = this.viewer.clocks(this.options.terminal.size(), this.moment);
+    if (clocks === this.clocks) this.tick.refresh();
+    else this.draw();
     this.clocks = clocks;
+  }
+
+  private draw(): void {
+    const size = this.options.terminal.size();
+    const frame = this.viewer.frame(size, this.moment);
+    const request = this.viewer.takeRequest();
+    if (request) this.options.request(request);
+    this.screen.show(frame, size);
     this.tick.refresh();
   }
 }

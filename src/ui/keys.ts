@@ -1,40 +1,175 @@
-// The one table that both handles keys and names them on screen.
+// The one table that handles the keys, names them in the footer and fills the help.
+import type { ChartCursor } from '../model/chart.ts';
+import { GPU_MEASURES } from '../model/hardware.ts';
 import type { Snapshot } from '../model/snapshot.ts';
-import { faint, strong } from './text/style.ts';
-import { joinFitting } from './text/width.ts';
-import { moveCursor, switchFocus, type ViewState } from './view-state.ts';
+import { METRIC_SORTS, RUN_SORTS, type RunQuery } from '../model/view-request.ts';
+import { SMOOTHING_LEVELS } from './chart/smoothing.ts';
+import { moveChartCursor, openSelected, pan, toEnd, toStart, WHOLE_RANGE, withChart, zoomBy } from './view/chart.ts';
+import { moveCursor } from './view/cursors.ts';
+import {
+  chooseRun,
+  filterOf,
+  openRuns,
+  setFolded,
+  startTyping,
+  toggleAllGroups,
+  toggleOverlay,
+  togglePin,
+  withFilter,
+} from './view/lists.ts';
+import { fillWithCharts, moveFocus, toggleFill, togglePane, unfill } from './view/panes.ts';
+import { type ChartState, nextIn, PANES, type ViewState } from './view/state.ts';
 
 const PAGE_ROWS = 10;
+const WINDOWS = [10, 100, 1000, 10_000];
 
-interface Binding {
-  keys: string[];
-  hint?: [key: string, action: string];
-  apply(view: ViewState, snapshot: Snapshot): ViewState | 'quit';
+export type Place = ViewState['screen'] | 'filter' | 'help';
+export type Outcome = ViewState | 'quit' | 'suspend' | 'repaint';
+
+type Action = (view: ViewState, snapshot: Snapshot, key: string) => Outcome;
+
+export interface Binding {
+  on: Place[];
+  /** As the help spells the keys. */
+  label: string;
+  help: string;
+  /** A word or two for the footer. */
+  hint?: string;
+  actions: Record<string, Action>;
 }
 
-const moveBy = (keys: string[], rows: number, hint?: Binding['hint']): Binding => ({
-  keys,
-  hint,
-  apply: (view, snapshot) => moveCursor(view, rows, snapshot),
+/** `actions` has a key for each action, with a space between names that do the same. */
+function bind(on: Place[], label: string, help: string, actions: Record<string, Action>, hint?: string): Binding {
+  const entries = Object.entries(actions).flatMap(([names, action]) => names.split(' ').map((name) => [name, action]));
+  return { on, label, help, hint, actions: Object.fromEntries(entries) };
+}
+
+const given =
+  <Value>(act: (view: ViewState, snapshot: Snapshot, value: Value) => ViewState, value: Value): Action =>
+  (view, snapshot) =>
+    act(view, snapshot, value);
+
+const move =
+  (rows: number): Action =>
+  (view, snapshot) =>
+    view.helpTop === undefined
+      ? moveCursor(view, snapshot, rows)
+      : { ...view, helpTop: Math.max(0, view.helpTop + Math.min(rows, 1000)) };
+
+const cursorTo = (place: keyof ChartCursor): Action => given(moveChartCursor, place);
+
+const chart =
+  (change: (state: ChartState) => Partial<ChartState>): Action =>
+  (view) =>
+    withChart(view, change(view.chart));
+
+const runs =
+  (change: (query: RunQuery) => Partial<RunQuery>): Action =>
+  (view) => ({ ...view, runs: { ...view.runs, ...change(view.runs) } });
+
+const nextSort: Action = (view) => ({
+  ...view,
+  metrics: { ...view.metrics, sort: nextIn(METRIC_SORTS, view.metrics.sort) },
 });
 
-const BINDINGS: readonly Binding[] = [
-  { keys: ['q', 'ctrl+c'], hint: ['q', 'quit'], apply: () => 'quit' },
-  moveBy(['up', 'k'], -1, ['↑↓', 'scroll']),
-  moveBy(['down', 'j'], 1),
-  moveBy(['pageUp'], -PAGE_ROWS),
-  moveBy(['pageDown'], PAGE_ROWS),
-  moveBy(['home', 'g'], -Infinity),
-  moveBy(['end', 'G'], Infinity),
-  { keys: ['w'], hint: ['w', 'window/whole run'], apply: (view) => ({ ...view, showsWholeRun: !view.showsWholeRun }) },
-  { keys: ['tab'], hint: ['tab', 'next pane'], apply: switchFocus },
-];
+const nextWindow: Action = (view) => ({
+  ...view,
+  showsWholeRun: false,
+  window: WINDOWS.find((size) => size > view.window) ?? WINDOWS[0]!,
+});
 
-export function applyKey(key: string, view: ViewState, snapshot: Snapshot): ViewState | 'quit' {
-  return BINDINGS.find(({ keys }) => keys.includes(key))?.apply(view, snapshot) ?? view;
+const eraseLetter: Action = (view) => withFilter(view, [...filterOf(view)].slice(0, -1).join(''));
+
+const toggleNumbered: Action = (view, snapshot, key) => togglePane(view, snapshot, PANES.at(Number(key) - 1)!);
+
+function goBack(view: ViewState): ViewState {
+  if (view.helpTop !== undefined) return { ...view, helpTop: undefined };
+  if (view.screen === 'runs' && view.runs.filter !== '') return withFilter(view, '');
+  if (view.screen !== 'panes') return { ...view, screen: 'panes' };
+  return view.isFilled ? unfill(view) : withFilter(view, '');
 }
 
-export function keyHints(width: number): string {
-  const hints = BINDINGS.map(({ hint }) => hint && `${strong(hint[0])} ${faint(hint[1])}`);
-  return joinFitting(hints, '  ', width);
+const SCREENS: Place[] = ['panes', 'chart', 'runs'];
+const NOT_TYPING: Place[] = [...SCREENS, 'help'];
+const ALWAYS: Place[] = [...NOT_TYPING, 'filter'];
+const LISTS: Place[] = ['panes', 'runs', 'help'];
+
+// biome-ignore format: a table
+export const KEY_TABLE: Record<string, Binding[]> = {
+  Everywhere: [
+    bind(NOT_TYPING, 'q', 'quit', { q: () => 'quit' }, 'quit'),
+    bind(NOT_TYPING, '?', 'this help', { '?': (view) => ({ ...view, helpTop: view.helpTop === undefined ? 0 : undefined }) }, 'help'),
+    bind(NOT_TYPING, 'esc', 'go back, or clear the filter', { escape: goBack }),
+    bind(SCREENS, 'P', 'pause the screen; reading goes on', { P: (view) => ({ ...view, isPaused: !view.isPaused }) }),
+    bind(ALWAYS, 'ctrl+c', 'quit; the job goes on', { 'ctrl+c': () => 'quit' }),
+    bind(ALWAYS, 'ctrl+z', 'suspend trainwatch, until fg', { 'ctrl+z': () => 'suspend' }),
+    bind(ALWAYS, 'ctrl+l', 'repaint', { 'ctrl+l': () => 'repaint' }),
+  ],
+  Lists: [
+    bind(LISTS, '↑ ↓ k j', 'move by a row', { 'up k': move(-1), 'down j': move(1) }),
+    bind(LISTS, 'pgup pgdn', 'move by ten', { 'pageUp ctrl+b': move(-PAGE_ROWS), 'pageDown ctrl+f': move(PAGE_ROWS) }),
+    bind(LISTS, 'home end g G', 'to the first or last', { 'home g': move(-Infinity), 'end G': move(Infinity) }),
+    bind(SCREENS, '/', 'filter; !word leaves out, * is any text', { '/': startTyping }, 'filter'),
+  ],
+  Panes: [
+    bind(['panes'], 'enter', 'chart the metric, span or GPU', { enter: openSelected }, 'chart'),
+    bind(['panes', 'chart'], 'r', 'list the runs', { r: openRuns }, 'runs'),
+    bind(['panes'], 'tab', 'next pane; with shift, previous', { tab: given(moveFocus, 1), 'shift+tab': given(moveFocus, -1) }, 'pane'),
+    bind(['panes'], '1-9 0', 'show or hide a pane', { '1 2 3 4 5 6 7 8 9 0': toggleNumbered }, 'show/hide'),
+    bind(['panes'], 'f', 'fill the screen with this pane', { f: toggleFill }, 'fill'),
+    bind(SCREENS, 'c', 'fill it with a grid of charts', { c: fillWithCharts }, 'grid'),
+    bind(['panes'], '← → h l', 'fold or unfold a group or span', { 'left h': given(setFolded, true), 'right l': given(setFolded, false) }),
+    bind(['panes'], 'F', 'fold or unfold all groups', { F: toggleAllGroups }),
+    bind(['panes'], 'p', 'pin the metric to the top', { p: togglePin }),
+    bind(['panes'], 's', 'sort: importance, name, value, change', { s: nextSort }),
+    bind(['panes'], 'w', 'the window or the whole run', { w: (view) => ({ ...view, showsWholeRun: !view.showsWholeRun }) }, 'whole run'),
+    bind(['panes'], 'W', 'a window of 10 to 10,000 points', { W: nextWindow }),
+  ],
+  Charts: [
+    bind(['chart'], '← → h l', 'move the cursor', { 'left h': cursorTo('leftX'), 'right l': cursorTo('rightX') }, 'cursor'),
+    bind(['chart'], '+ -', 'zoom in or out around the cursor', { '+ = z': given(zoomBy, 0.5), '- _ Z': given(zoomBy, 2) }, 'zoom'),
+    bind(['chart'], 'x', 'steps or time', { x: chart(({ axis }) => ({ ...WHOLE_RANGE, axis: axis === 'step' ? 'time' : 'step' })) }, 'time'),
+    bind(['chart'], 'y', 'log scale', { y: chart(({ isLog }) => ({ isLog: !isLog })) }, 'log'),
+    bind(['chart'], 's', 'smoothing, in three strengths', { s: chart(({ smoothing }) => ({ smoothing: (smoothing + 1) % SMOOTHING_LEVELS })) }, 'smooth'),
+    bind(['chart'], 'o', 'scale to the outliers too', { o: chart(({ scalesToOutliers }) => ({ scalesToOutliers: !scalesToOutliers })) }),
+    bind(['chart'], 'pgup pgdn H L', 'pan', { 'pageUp H': given(pan, -1), 'pageDown L': given(pan, 1) }),
+    bind(['chart'], 'home end g G', 'to the first point; follow the newest', { 'home g': toStart, 'end G': toEnd }),
+    bind(['chart'], 'n N', 'to the highest or lowest point in view', { n: cursorTo('highX'), N: cursorTo('lowX') }),
+    bind(['chart'], '0', 'zoom out to the whole run', { 0: chart(() => WHOLE_RANGE) }),
+    bind(['chart'], '↑ ↓ k j', 'the previous or next metric', { 'up k': move(-1), 'down j': move(1) }),
+    bind(['chart'], 'm', "a GPU's load, memory, power or heat", { m: chart(({ measure }) => ({ measure: nextIn(GPU_MEASURES, measure) })) }),
+  ],
+  Runs: [
+    bind(['runs'], 'enter', 'switch to the job, and stay on it', { enter: chooseRun }, 'switch'),
+    bind(['runs'], 'space', 'overlay it in every chart, up to six', { space: toggleOverlay }, 'overlay'),
+    bind(['runs'], 's', 'sort by the next column', { s: runs(({ sort }) => ({ sort: nextIn(RUN_SORTS, sort), isReversed: false })) }, 'sort'),
+    bind(['runs'], 'S', 'reverse the order', { S: runs(({ isReversed }) => ({ isReversed: !isReversed })) }),
+    bind(['runs'], 'a', 'follow the most recently active again', { a: (view) => ({ ...view, screen: 'panes', job: undefined, overlays: [] }) }),
+    bind(['runs'], 'r', 'close the list', { r: (view) => ({ ...view, screen: 'panes' }) }),
+  ],
+  'While filtering': [
+    bind(['filter'], 'enter', 'keep the filter', { enter: (view) => ({ ...view, isTyping: false }) }, 'keep'),
+    bind(['filter'], 'esc', 'clear it', { escape: (view) => withFilter({ ...view, isTyping: false }, '') }, 'clear'),
+    bind(['filter'], '↑ ↓', 'move among the matches', { up: move(-1), down: move(1) }),
+    bind(['filter'], 'backspace ctrl+u', 'erase a letter, or all', { backspace: eraseLetter, 'ctrl+u': (view) => withFilter(view, '') }),
+  ],
+};
+
+export const placeOf = (view: ViewState): Place =>
+  view.helpTop !== undefined ? 'help' : view.isTyping ? 'filter' : view.screen;
+
+export const bindingsOn = (place: Place): Binding[] =>
+  Object.values(KEY_TABLE)
+    .flat()
+    .filter(({ on }) => on.includes(place));
+
+export function applyKey(key: string, view: ViewState, snapshot: Snapshot): Outcome {
+  // The grid takes the keys that change how a chart is drawn.
+  const isForGrid =
+    placeOf(view) === 'panes' && (['x', 'y', 'o'].includes(key) || (key === 's' && view.focus === 'charts'));
+  const action = bindingsOn(isForGrid ? 'chart' : placeOf(view)).find(({ actions }) => Object.hasOwn(actions, key))
+    ?.actions[key];
+  if (action) return action(view, snapshot, key);
+  const letter = key === 'space' ? ' ' : key;
+  return view.isTyping && /^\P{Cc}$/u.test(letter) ? withFilter(view, filterOf(view) + letter) : view;
 }

@@ -1,12 +1,25 @@
 import type { Snapshot } from '../model/snapshot.ts';
-import { frameLines, type Size } from './frame.ts';
-import { layOut } from './layout.ts';
-import { unstyled } from './text/style.ts';
-import { INITIAL_VIEW } from './view-state.ts';
+import type { ViewRequest } from '../model/view-request.ts';
+import { type Frame, frameLines, type Size } from './frame.ts';
+import { type Abilities, suitedTo } from './text/abilities.ts';
+import type { Viewer } from './viewer.ts';
 
-/** One frame as text, for `--once`. */
-export function stillFrame(snapshot: Snapshot, size: Size, nowSec: number, hasColor: boolean): string {
-  const scene = { snapshot, view: INITIAL_VIEW, moment: { nowSec, snapshotAgeSec: 0 }, isInteractive: false };
-  const lines = frameLines(layOut(scene, size)).map((line) => (hasColor ? line : unstyled(line)).trimEnd());
+/** Draws until the frame asks for nothing more. A chart's size is known only once the rest has been laid out. */
+export function settledFrame(
+  viewer: Viewer,
+  answer: (request: ViewRequest) => Snapshot,
+  size: Size,
+  nowSec: number,
+): Frame {
+  for (;;) {
+    const frame = viewer.frame(size, { nowSec, snapshotAgeSec: 0 });
+    const request = viewer.takeRequest();
+    if (!request) return frame;
+    viewer.hear(answer(request));
+  }
+}
+
+export function frameText(frame: Frame, abilities: Abilities): string {
+  const lines = frameLines(frame).map((line) => suitedTo(abilities, line).trimEnd());
   return `${lines.join('\n').trimEnd()}\n`;
 }

@@ -1,27 +1,33 @@
 import { Engine } from '../../src/engine/engine.ts';
 import { frameLines } from '../../src/ui/frame.ts';
-import { applyKey } from '../../src/ui/keys.ts';
-import { layOut } from '../../src/ui/layout.ts';
+import { settledFrame } from '../../src/ui/still.ts';
 import { unstyled } from '../../src/ui/text/style.ts';
-import { INITIAL_VIEW, requestFor } from '../../src/ui/view-state.ts';
+import { Viewer } from '../../src/ui/viewer.ts';
 
 /** The dashboard without a terminal, over a `Watched` log directory. */
 export class Screen {
-  view = INITIAL_VIEW;
+  viewer = new Viewer([], 100);
 
-  constructor(watched, width = 80, height = 24, outside = undefined) {
+  constructor(watched, width = 80, height = 24) {
     this.watched = watched;
     this.size = { width, height };
-    this.engine = new Engine(watched.logs, {}, undefined, outside);
+    this.engine = new Engine(watched.logs);
+  }
+
+  /** With whatever has been read by now. */
+  get frame() {
+    const { nowSec } = this.watched;
+    const answer = (request) => {
+      this.request = request;
+      this.latest = this.engine.snapshot(request, nowSec);
+      return this.latest;
+    };
+    if (this.request) this.viewer.hear(answer(this.request));
+    return settledFrame(this.viewer, answer, this.size, nowSec);
   }
 
   get snapshot() {
-    return this.engine.snapshot(requestFor(this.view, 100, this.size.height), this.watched.nowSec);
-  }
-
-  get frame() {
-    const moment = { nowSec: this.watched.nowSec, snapshotAgeSec: 0 };
-    return layOut({ snapshot: this.snapshot, view: this.view, moment, isInteractive: true }, this.size);
+    return this.frame && this.latest;
   }
 
   get lines() {
@@ -33,11 +39,11 @@ export class Screen {
   }
 
   get labels() {
-    return this.snapshot.job.metrics.rows.map(({ label }) => label);
+    return this.snapshot.job.metrics.rows.map(({ label, group }) => label ?? group);
   }
 
   press(...keys) {
-    for (const key of keys) this.view = applyKey(key, this.view, this.snapshot);
+    for (const key of keys) this.frame && this.viewer.press(key);
     return this;
   }
 }

@@ -38,7 +38,7 @@ function configFileOf(job: Job, name: string, { jobs, files }: Neighbourhood): F
   const eventFilesOf = (each: Job): FileLog[] => each.files.filter(({ origin }) => origin.format === EVENT_FILES);
   const others = jobs.filter((other) => other !== job).flatMap(eventFilesOf);
   const logs = eventFilesOf(job).length > 0 ? eventFilesOf(job) : job.files;
-  for (const log of logs.sort((a, b) => b.arrivals.newestSec - a.arrivals.newestSec)) {
+  for (const log of logs.toSorted((a, b) => b.arrivals.newestSec - a.arrivals.newestSec)) {
     const above = configs.filter((config) => levelsBelow(config, log) < Infinity);
     const [nearest] = above.sort((a, b) => levelsBelow(a, log) - levelsBelow(b, log));
     if (nearest && !others.some((other) => levelsBelow(nearest, other) < levelsBelow(nearest, log))) return nearest;

@@ -21,9 +21,28 @@ const MOST_TELLING = [/\b(lr|learning rate)$/, /\bbatch size\b/];
 
 type Changes = Pick<Comparison, 'changedSettings' | 'sharedSettings' | 'unsharedSettings'>;
 
+export const namesIn = (settings: ReadonlyMap<string, SettingValue>): string[] =>
+  [...settings.keys()].filter((name) => !READERS_NOTES.has(name));
+
+/** The names of those that were chosen differently for any two of many jobs, the most telling first. */
+export function differingSettings(all: ReadonlyMap<string, SettingValue>[]): string[] {
+  const firsts = new Map<string, SettingValue>();
+  const changes = new Map<string, SettingChange>();
+  for (const settings of all) {
+    for (const [name, candidate] of settings) {
+      const baseline = firsts.get(name);
+      if (baseline === undefined) firsts.set(name, candidate);
+      else if (!changes.has(name) && !isSame(baseline, candidate))
+        changes.set(name, { name, baseline, candidate, isIncidental: isIncidental(name, [baseline, candidate]) });
+    }
+  }
+  return [...changes.values()]
+    .filter(({ name, isIncidental }) => !isIncidental && !READERS_NOTES.has(name))
+    .sort((a, b) => placeOf(a) - placeOf(b) || (a.name < b.name ? -1 : 1))
+    .map(({ name }) => name);
+}
+
 export function compareSettings(settings: Sides<ReadonlyMap<string, SettingValue>>): Changes {
-  const namesIn = (side: ReadonlyMap<string, SettingValue>): string[] =>
-    [...side.keys()].filter((name) => !READERS_NOTES.has(name));
   const shared = namesIn(settings.candidate).filter((name) => settings.baseline.has(name));
   const changes = shared.flatMap((name) => {
     const [baseline, candidate] = [settings.baseline.get(name)!, settings.candidate.get(name)!];

@@ -1,5 +1,6 @@
 // The machines under a job: which are still being read, and which of their GPUs are the job's.
 import { type GpuProcess, type GpuSample, isListedIn, type JobGpu, type JobNode } from '../../model/hardware.ts';
+import { naturalKey } from '../../model/text.ts';
 import type { NodeLog } from '../../store/node-log.ts';
 import { type Job, rankOf } from '../jobs/job.ts';
 import { largest, sum } from '../numbers/robust.ts';
@@ -49,7 +50,8 @@ export function jobNodes(machines: Machine[], job: Job | undefined, nowSec: numb
     };
   });
   const startedSec = machines.map(({ log }) => log.readSec - ((log.latest?.timeSec ?? Number.NaN) - log.firstSec));
-  return worthShowing(nodes, startedSec).sort(byName);
+  const named = worthShowing(nodes, startedSec).map((node) => ({ node, key: naturalKey(node.name) }));
+  return named.sort((a, b) => (a.key < b.key ? -1 : 1)).map(({ node }) => node);
 }
 
 const unmarked = (log: NodeLog): JobGpu[] =>
@@ -113,7 +115,3 @@ function worthShowing(nodes: JobNode[], startedSec: number[]): JobNode[] {
     return !isReadHere(node) && (node.state === 'live' || probed.length === 0 || node.readSec > firstStartSec);
   });
 }
-
-const sortKey = ({ name }: JobNode): string => name.replace(/\d+/g, (digits) => digits.padStart(12, '0'));
-
-const byName = (a: JobNode, b: JobNode): number => (sortKey(a) < sortKey(b) ? -1 : 1);

@@ -15,13 +15,18 @@ export class Job {
   constructor(readonly home: string) {}
 
   /** Those that hold data. */
-  get files(): FileLog[] {
-    return this.runs.flatMap((run) => run.files.filter((file) => file.hasData));
+  get files(): readonly FileLog[] {
+    return this.runs.length === 1 ? this.runs[0]!.filesWithData : this.runs.flatMap((run) => run.filesWithData);
   }
 
   /** Also those that hold only settings or an error. */
   get allFiles(): FileLog[] {
     return [...this.bystanders, ...this.runs].flatMap((run) => run.files);
+  }
+
+  /** Names it for as long as its first run lasts, however jobs are regrouped. */
+  get key(): string {
+    return this.runs[0]!.folder;
   }
 
   get formats(): Set<string> {

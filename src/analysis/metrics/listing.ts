@@ -30,13 +30,16 @@ export class MetricLister {
   private readonly restepped = new WeakMap<SeriesView, ResteppedSeries>();
   private readonly stitcher = new LaunchStitcher();
 
-  constructor(private readonly chosenTags: JobOptions['tags']) {}
+  constructor(private readonly options: Pick<JobOptions, 'tags' | 'usualTags'>) {}
 
   list(job: Job): Metric[] {
     const { folder } = job;
     const metrics = job.runs.flatMap((run) => this.metricsOf(run, posix.relative(folder, run.folder)));
     labelOtherRanks(metrics);
-    const distinct = withoutDuplicates(this.stitcher.stitch(metrics.map((metric) => this.withChosenRole(metric))));
+    const chosen = this.chosenTags(metrics);
+    const distinct = withoutDuplicates(
+      this.stitcher.stitch(metrics.map((metric) => this.withChosenRole(metric, chosen))),
+    );
     tellApart(distinct);
     return inOrder(distinct);
   }
@@ -82,9 +85,20 @@ export class MetricLister {
     return this.restepped.get(series)!;
   }
 
+  private chosenTags(metrics: Metric[]): [Role, string][] {
+    const { tags, usualTags = {} } = this.options;
+    const isLogged = (tag: string): boolean => metrics.some(({ label, series }) => label === tag || series.tag === tag);
+    const usual = Object.entries(usualTags).flatMap(([role, names]) =>
+      names
+        .filter(isLogged)
+        .slice(0, 1)
+        .map((tag) => [role, tag]),
+    );
+    return Object.entries({ ...Object.fromEntries(usual), ...tags }) as [Role, string][];
+  }
+
   /** A role that the user has handed out is that tag's alone, even while the tag has yet to appear. */
-  private withChosenRole(metric: Metric): Metric {
-    const chosen = Object.entries(this.chosenTags ?? {}) as [Role, string][];
+  private withChosenRole(metric: Metric, chosen: [Role, string][]): Metric {
     const own = chosen.find(
       ([, tag]) =>
         tag === metric.label || (tag === metric.series.tag && metric.isEvaluation === this.meaningOf(tag).isEvaluation),

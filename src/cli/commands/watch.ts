@@ -7,12 +7,17 @@ export interface ScreenFlags extends LogFlags, JobFlags, OutsideFlags {
   window: number;
   memory?: number;
   once?: boolean;
+  plain?: boolean;
+  interval?: number;
+  ascii?: boolean;
+  bell?: boolean;
+  onFinding?: string;
   baseline?: string;
   width?: number;
   height?: number;
 }
 
-export const isLive = ({ once }: ScreenFlags): boolean => !once && process.stdout.isTTY && process.env.TERM !== 'dumb';
+export const isLive = ({ once, plain }: ScreenFlags): boolean => !once && (plain || process.stdout.isTTY);
 
 export async function watch(paths: string[], flags: ScreenFlags): Promise<void> {
   if (paths.length === 0 && flags.job === undefined)
@@ -24,6 +29,7 @@ export async function watch(paths: string[], flags: ScreenFlags): Promise<void> 
     outside: { job: flags.job, dcgm: flags.dcgm },
     memoryBytes: flags.memory,
   };
-  if (isLive(flags)) await (await import('../live-screen.ts')).showLive(setup, flags);
-  else await (await import('../single-frame.ts')).printFrame(setup, flags);
+  if (!isLive(flags)) await (await import('../single-frame.ts')).printFrame(setup, flags);
+  else if (flags.plain || process.env.TERM === 'dumb') (await import('../plain-status.ts')).showPlain(setup, flags);
+  else await (await import('../live-screen.ts')).showLive(setup, flags);
 }

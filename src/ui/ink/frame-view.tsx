@@ -15,15 +15,32 @@ const NAMED_KEYS: readonly [keyof Key, string][] = [
   ['pageDown', 'pageDown'],
   ['home', 'home'],
   ['end', 'end'],
-  ['tab', 'tab'],
+  ['leftArrow', 'left'],
+  ['rightArrow', 'right'],
+  ['return', 'enter'],
+  ['escape', 'escape'],
+  ['backspace', 'backspace'],
+  ['delete', 'backspace'],
 ];
 
+const NAMED_CHARS: Record<string, string> = {
+  ' ': 'space',
+  '\t': 'tab',
+  '\r': 'enter',
+  '\n': 'enter',
+  '\x1b': 'escape',
+  '\b': 'backspace',
+  '\x7f': 'backspace',
+};
+
+const nameOfChar = (char: string): string =>
+  NAMED_CHARS[char] ?? (char < ' ' ? `ctrl+${String.fromCharCode(96 + char.charCodeAt(0))}` : char);
+
 function keyNames(input: string, key: Key): string[] {
-  const named = NAMED_KEYS.find(([flag]) => key[flag]);
-  if (named) return [named[1]];
-  if (key.ctrl || key.meta) return [`${key.ctrl ? 'ctrl' : 'alt'}+${input}`];
-  // Over a slow link, several keys arrive as one piece of text.
-  return [...input].map((char) => (char === '\x03' ? 'ctrl+c' : char === '\t' ? 'tab' : char));
+  const named = key.tab ? (key.shift ? 'shift+tab' : 'tab') : NAMED_KEYS.find(([flag]) => key[flag])?.[1];
+  // Over a slow link, several keys arrive as one piece of text, and Esc with the next key looks like Alt.
+  const names = named ? [named] : key.ctrl ? [`ctrl+${input}`] : [...input].map(nameOfChar);
+  return key.meta && named !== 'escape' ? ['escape', ...names] : names;
 }
 
 export function FrameView({ frame, onKey }: FrameViewProps): ReactElement {

@@ -2,16 +2,15 @@
 import { Writable } from 'node:stream';
 import { type Instance, render } from 'ink';
 import type { Frame, Size } from '../frame.ts';
-import { unstyled } from '../text/style.ts';
+import { type Abilities, suitedTo } from '../text/abilities.ts';
 import { FrameView } from './frame-view.tsx';
 import { Painter } from './painter.ts';
 
-export interface Terminal {
+export interface Terminal extends Abilities {
   size(): Size;
   write(bytes: string): void;
   /** Missing when there is no terminal to read keys from. */
   keyboard?: NodeJS.ReadStream;
-  hasColor: boolean;
 }
 
 export class InkScreen {
@@ -26,7 +25,7 @@ export class InkScreen {
   ) {
     const write = (frame: string, _: string, done: () => void): void => {
       // Ink also writes an empty string to learn when the stream has drained.
-      const bytes = frame === '' ? '' : this.painter.paint(terminal.hasColor ? frame : unstyled(frame));
+      const bytes = frame === '' ? '' : this.painter.paint(suitedTo(terminal, frame));
       if (bytes !== '') terminal.write(bytes);
       done();
     };

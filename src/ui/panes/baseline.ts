@@ -1,6 +1,12 @@
 // One line on how the job stands against its baseline. The job's own figure comes first.
 import { type Comparison, changeOf, type LossDifference, type SettingChange } from '../../model/comparison.ts';
-import { higherOrLower, nonFiniteWords, settingText, slowerOrFaster } from '../../model/comparison-words.ts';
+import {
+  higherOrLower,
+  nonFiniteWords,
+  settingText,
+  shortSettingName,
+  slowerOrFaster,
+} from '../../model/comparison-words.ts';
 import { formatCount, formatNumber, formatPercent } from '../../model/quantities.ts';
 import type { BaselineView } from '../../model/snapshot.ts';
 import { critical, faint, good, plain, SEPARATOR, type Style, warning } from '../text/style.ts';
@@ -77,8 +83,7 @@ function settingWords(changes: SettingChange[]): string[] {
   const chosen = changes.filter(({ isIncidental }) => !isIncidental);
   const short = (text: string): string => cutMiddle(safe(text), LONGEST_SETTING_PART);
   const words = chosen.slice(0, SETTINGS_SHOWN).map(({ name, baseline, candidate }) => {
-    const shortName = name.replace(/^(?:[^.]*\.)*learning_rate$/, 'lr');
-    return `${short(shortName)} ${short(settingText(baseline))} → ${short(settingText(candidate))}`;
+    return `${short(shortSettingName(name))} ${short(settingText(baseline))} → ${short(settingText(candidate))}`;
   });
   return chosen.length > SETTINGS_SHOWN ? [...words, faint(`${formatCount(chosen.length)} changes in all`)] : words;
 }

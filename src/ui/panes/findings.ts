@@ -9,7 +9,7 @@ const MOST_LINES_EACH = 3;
 const STYLES: Record<Finding['severity'], Style> = { critical, warning, info: plain };
 
 /** Each finding gets a line before any gets a second, and the gravest is served first. */
-export function findingsPane(findings: Finding[], width: number, height: number): string[] {
+export function findingLines(findings: Finding[], width: number, height: number): string[] {
   const shown = findings.slice(0, height);
   let spare = height - shown.length;
   const lines = shown.flatMap((finding) => {

@@ -2,7 +2,7 @@
 import { formatAge, formatBytesOf, formatClock, formatPercent, plural } from '../../model/quantities.ts';
 import type { Snapshot } from '../../model/snapshot.ts';
 import type { Verdict } from '../../model/verdict.ts';
-import type { Moment } from '../moment.ts';
+import type { Moment } from '../scene.ts';
 import { critical, faint, good, SEPARATOR, strong, warning } from '../text/style.ts';
 import { cutMiddle, joinFitting, safe, spread, widthOf } from '../text/width.ts';
 
@@ -10,8 +10,8 @@ import { cutMiddle, joinFitting, safe, spread, widthOf } from '../text/width.ts'
 const READER_SILENCE_SEC = 7;
 const SHORTEST_NAME = 12;
 
-export function titleLine(snapshot: Snapshot, width: number, moment: Moment): string {
-  const parts = statusParts(snapshot, moment);
+export function titleLine(snapshot: Snapshot, width: number, moment: Moment, isPaused = false): string {
+  const parts = [...(isPaused ? [warning('paused')] : []), ...statusParts(snapshot, moment)];
   // The age of the data is worth more than the last word on a state that is plain to see.
   const isTight = widthOf(parts.join(SEPARATOR)) > width - SHORTEST_NAME;
   const status = joinFitting(isTight ? parts.map(shorten) : parts, SEPARATOR, width - SHORTEST_NAME);

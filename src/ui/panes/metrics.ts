@@ -1,12 +1,14 @@
-import { formatCount, formatDuration, formatNumber } from '../../model/quantities.ts';
-import type { JobView, MetricRow } from '../../model/snapshot.ts';
-import { accent, critical, plain, strong } from '../text/style.ts';
+import { formatCount, formatDuration, formatNumber, plural } from '../../model/quantities.ts';
+import type { GroupRow, JobView, MetricRow } from '../../model/snapshot.ts';
+import type { MetricQuery } from '../../model/view-request.ts';
+import { critical, faint, plain, strong } from '../text/style.ts';
 import { cutMiddle, padEnd, safe, widthOf } from '../text/width.ts';
 import { type Column, cells, columnsThatFit, titleRule, totalWidth } from '../widgets/columns.ts';
-import { firstVisible, scrollNote } from '../widgets/scroll.ts';
+import { cursorMark } from '../widgets/scroll.ts';
 import { severityMark } from '../widgets/severity.ts';
 import { sparkline } from '../widgets/sparkline.ts';
 import { NUMBER_WIDTH, statColumn, UNKNOWN } from '../widgets/stat-columns.ts';
+import { type Pane, scrolled } from './pane.ts';
 
 const LABEL_SHARE = 0.34;
 const SPARKLINE_SHARE = 0.2;
@@ -32,31 +34,34 @@ const COLUMNS: readonly Column<MetricRow>[] = [
   statColumn('t99', 3, formatValue),
 ];
 
-function windowNote({ window }: JobView): string {
-  return window === 'all' ? 'whole run' : `last ${formatCount(window)}`;
-}
+type Row = MetricRow | GroupRow;
 
-export function metricsPane(job: JobView, cursor: number, hasFocus: boolean, width: number, height: number): string[] {
-  const { total, rows } = job.metrics;
-  const selected = Math.min(cursor, total - 1);
-  const first = firstVisible(selected, total, height - 1);
-  const visible = rows.filter(({ index }) => index >= first && index < first + height - 1);
+const labelOf = (row: Row, { pinned }: MetricQuery): string =>
+  'label' in row ? `${pinned.includes(row.label) ? '* ' : ''}${safe(row.label)}` : `▸ ${safe(row.group)}`;
 
-  const longestLabel = Math.max(...rows.map(({ label }) => widthOf(safe(label))));
+export function metricsPane({ metrics, window }: JobView, query: MetricQuery, pane: Pane): string[] {
+  const { width, height } = pane;
+  const { rows, selected, note } = scrolled(metrics, pane, height - 1);
+  const longestLabel = Math.max(0, ...metrics.rows.map((row) => widthOf(labelOf(row, query))));
   const labelWidth = Math.min(longestLabel, Math.ceil(width * LABEL_SHARE));
   const room = width - labelWidth - 3;
   const columns = columnsThatFit(COLUMNS, room - Math.max(10, Math.min(ROOMY_SPARKLINE, width * SPARKLINE_SHARE)));
   const sparklineRoom = Math.max(0, room - totalWidth(columns));
 
-  const lines = visible.map((row) => {
-    const isSelected = hasFocus && row.index === selected;
-    const label = (isSelected ? strong : plain)(cutMiddle(safe(row.label), labelWidth));
-    const curve = padEnd(
-      sparkline(row.outline, Math.min(WIDEST_SPARKLINE, sparklineRoom), row.mark?.place),
-      sparklineRoom,
-    );
-    return `${isSelected ? accent('›') : ' '}${row.mark ? severityMark(row.mark.severity) : ' '}${padEnd(label, labelWidth)} ${curve}${cells(columns, row)}`;
+  const lines = rows.map((row) => {
+    const label = (row.index === selected ? strong : plain)(cutMiddle(labelOf(row, query), labelWidth));
+    const start = `${cursorMark(row.index === selected)}${row.mark ? severityMark(row.mark.severity) : ' '}${padEnd(label, labelWidth)} `;
+    if (!('label' in row)) return start + faint(plural(row.count, 'metric'));
+    const curve = sparkline(row.outline, Math.min(WIDEST_SPARKLINE, sparklineRoom), row.mark?.place);
+    return start + padEnd(curve, sparklineRoom) + cells(columns, row);
   });
-  const details = [windowNote(job), scrollNote(first, Math.min(total, height - 1), total)];
-  return [titleRule('metrics', details, width, columns), ...lines];
+  const details = [
+    query.filter !== '' && `/${safe(query.filter)} ${formatCount(metrics.total)} of ${formatCount(metrics.unfiltered)}`,
+    query.sort !== 'importance' && `by ${query.sort}`,
+    window === 'all' ? 'whole run' : `last ${formatCount(window)}`,
+    note,
+  ];
+  if (metrics.total === 0)
+    return [titleRule(pane.title, details, width), faint('  no metric matches; esc clears the filter')];
+  return [titleRule(pane.title, details, width, columns), ...lines];
 }

@@ -7,15 +7,17 @@ import { cutMiddle, safe, spread, widthOf } from '../text/width.ts';
 
 const SHORTEST_FILE_NAME = 16;
 
-export const noticesHeight = ({ problems, notes }: Snapshot): number => problems.length + notes.length;
-
-export function noticesPane({ problems, problemCount, notes }: Snapshot, width: number, height: number): string[] {
-  const notices = [...problems, ...notes].slice(0, height);
-  const hidden = problemCount + notes.length - notices.length;
+export function noticeLines(
+  { problems, notes }: Pick<Snapshot, 'problems' | 'notes'>,
+  width: number,
+  height: number,
+): string[] {
+  const notices = [...problems.rows, ...notes].slice(0, height);
+  const hidden = problems.total + notes.length - notices.length;
   return notices.map((notice, at) => {
     const more = hidden > 0 && at === notices.length - 1 ? faint(`+${formatCount(hidden)} more`) : '';
     const cause = safe(describeProblem({ ...notice, file: '' }));
     const file = cutMiddle(safe(notice.file), Math.max(SHORTEST_FILE_NAME, width - widthOf(cause + more) - 3));
-    return spread(`${at < problems.length ? warning('▲') : faint('·')} ${file}${cause}`, more, width);
+    return spread(`${at < problems.rows.length ? warning('▲') : faint('·')} ${file}${cause}`, more, width);
   });
 }

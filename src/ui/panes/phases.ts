@@ -1,12 +1,15 @@
+import { wholeList } from '../../model/list.ts';
 import type { Phase } from '../../model/phase.ts';
 import { formatBytes, formatDuration, formatPercent } from '../../model/quantities.ts';
 import { good } from '../text/style.ts';
 import { cutMiddle, fit, safe } from '../text/width.ts';
 import { type Column, cells, columnsThatFit, titleRule, totalWidth } from '../widgets/columns.ts';
 import { LEFT_OPEN, OPEN } from '../widgets/open-marks.ts';
+import { cursorMark } from '../widgets/scroll.ts';
 import { UNKNOWN } from '../widgets/stat-columns.ts';
+import { type Pane, scrolled } from './pane.ts';
 
-const NAME_WIDTH = 17;
+const NAME_WIDTH = 19;
 
 const percent = (value: number): string => formatPercent(value / 100);
 
@@ -32,18 +35,19 @@ const COLUMNS = [
   column('gpu max', 3, (phase) => phase.gpuMemoryBytes?.max, formatBytes),
 ];
 
-export function phasesPane(phases: Phase[], isRunning: boolean, width: number, height: number): string[] {
+export function phasesPane(phases: Phase[], isRunning: boolean, pane: Pane): string[] {
+  const { width, height } = pane;
   const measured: Column<Phase>[] = COLUMNS.filter(({ read }) => phases.some((phase) => read(phase) !== undefined));
   const columns = columnsThatFit(measured, width - NAME_WIDTH);
   const nameWidth = width - totalWidth(columns);
-  const shown = phases.slice(0, height - 1);
-  const lines = shown.map((phase) => {
+  const { rows, selected, note } = scrolled(wholeList(phases.map((phase) => ({ phase }))), pane, height - 1);
+  const lines = rows.map(({ phase, index }) => {
     const name = safe(phase.index > 0 ? `${phase.tag} #${phase.index + 1}` : phase.tag);
     const mark = phase.isOpen ? (isRunning ? good(OPEN) : LEFT_OPEN) : ' ';
-    return fit(`${mark} ${cutMiddle(name, nameWidth - 2)}`, nameWidth) + cells(columns, phase);
+    return (
+      fit(`${cursorMark(index === selected)} ${mark} ${cutMiddle(name, nameWidth - 4)}`, nameWidth) +
+      cells(columns, phase)
+    );
   });
-  return [
-    titleRule('phases', [shown.length < phases.length && `${shown.length} of ${phases.length}`], width, columns),
-    ...lines,
-  ];
+  return [titleRule(pane.title, [note], width, columns), ...lines];
 }

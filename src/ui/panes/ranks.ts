@@ -1,12 +1,15 @@
 // What the ranks are doing, how they differ in each span, and a row or a cell for each.
+
+import type { Listed } from '../../model/list.ts';
 import { formatClock, formatCount, formatDuration } from '../../model/quantities.ts';
 import { activityWords, NO_TRACE, type SpanAcrossRanks } from '../../model/ranks.ts';
 import type { RankRow, RanksView } from '../../model/snapshot.ts';
 import { accent, faint, SEPARATOR, warning } from '../text/style.ts';
 import { cutMiddle, fit, padStart, safe, widthOf } from '../text/width.ts';
 import { type Column, cells, columnsThatFit, titleRule, totalWidth } from '../widgets/columns.ts';
-import { cursorMark, firstVisible, scrollNote } from '../widgets/scroll.ts';
+import { cursorMark } from '../widgets/scroll.ts';
 import { block } from '../widgets/sparkline.ts';
+import { type Pane, scrolled } from './pane.ts';
 
 const MOST_RANK_ROWS = 8;
 const MOST_SPAN_ROWS = 6;
@@ -25,23 +28,15 @@ const SPAN_COLUMNS: readonly Column<SpanAcrossRanks>[] = [
 export const ranksHeight = ({ total, spans }: RanksView): number =>
   2 + Math.min(MOST_SPAN_ROWS, spans.length) + (total <= MOST_RANK_ROWS ? total : HEAT_ROWS + 1);
 
-/** With a cursor the ranks scroll as rows, however many they are. `nowSec` stops for a job that has ended. */
-export function ranksPane(
-  ranks: RanksView,
-  cursor: number | undefined,
-  width: number,
-  height: number,
-  nowSec: number,
-): string[] {
+/** With the focus the ranks scroll as rows, however many they are. */
+export function ranksPane(ranks: RanksView, pane: Pane): string[] {
+  const { width, height, hasFocus, nowSec } = pane;
   const { total, groups, spans, telling } = ranks;
   const hasTraces = groups.some(({ first }) => first.activity !== NO_TRACE);
   const now = hasTraces ? [`  ${activityWords(groups, nowSec).map(safe).join(SEPARATOR)}`] : [];
   const room = Math.max(0, height - 1 - now.length);
-  const wanted = cursor !== undefined || total <= MOST_RANK_ROWS ? total : HEAT_ROWS + 1;
-  const spanCount = Math.min(
-    spans.length,
-    Math.max(Math.min(room, 1), room - wanted, room >> (cursor === undefined ? 1 : 2)),
-  );
+  const wanted = hasFocus || total <= MOST_RANK_ROWS ? total : HEAT_ROWS + 1;
+  const spanCount = Math.min(spans.length, Math.max(Math.min(room, 1), room - wanted, room >> (hasFocus ? 2 : 1)));
   const left = room - spanCount;
 
   const widest = spans.toSorted((a, b) => b.worstSec - b.medianSec - (a.worstSec - a.medianSec));
@@ -54,23 +49,22 @@ export function ranksPane(
     .filter((span) => kept.includes(span))
     .map((span) => `  ${fit(cutMiddle(safe(span.name), nameWidth), nameWidth)}${cells(columns, span)}`);
 
-  const first = firstVisible(cursor ?? 0, total, left);
-  const showsRows = cursor !== undefined || total <= left;
-  const rows = ranks.rows.filter(({ index }) => index >= first && index < first + left);
-  const rest = showsRows ? rankLines(ranks, rows, cursor, width, nowSec) : heatLines(ranks, width, left);
-  const note = (showsRows && scrollNote(first, rows.length, total)) || formatCount(total);
-  return [titleRule('ranks', [note], width, columns), ...now, ...spanLines, ...rest].slice(0, height);
+  const showsRows = hasFocus || total <= left;
+  const { rows, selected, note } = scrolled(ranks, pane, left);
+  const rest = showsRows ? rankLines(ranks, rows, selected, width, nowSec) : heatLines(ranks, width, left);
+  const title = titleRule(pane.title, [(showsRows && note) || formatCount(total)], width, columns);
+  return [title, ...now, ...spanLines, ...rest].slice(0, height);
 }
 
 function rankLines(
   { telling, heat }: RanksView,
-  rows: RankRow[],
+  rows: RanksView['rows'],
   cursor: number | undefined,
   width: number,
   nowSec: number,
 ): string[] {
   const hostWidth = Math.min(14, Math.max(0, ...rows.map(({ host = '' }) => widthOf(safe(host)))));
-  const all: Column<RankRow>[] = [
+  const all: Column<RankRow & Listed>[] = [
     {
       heading: '',
       width: 13,

@@ -1,11 +1,14 @@
+import { selectedRow } from '../../model/list.ts';
 import { formatClock, formatCount, formatDuration, formatNumber, formatPercent } from '../../model/quantities.ts';
 import type { JobView, SpanRow } from '../../model/snapshot.ts';
-import { accent, critical, faint, good, plain, strong } from '../text/style.ts';
+import { critical, faint, good, plain, strong } from '../text/style.ts';
 import { cutMiddle, fit, safe, widthOf } from '../text/width.ts';
 import { type Column, cells, columnsThatFit, titleRule, totalWidth } from '../widgets/columns.ts';
 import { LEFT_OPEN, OPEN } from '../widgets/open-marks.ts';
-import { firstVisible, scrollNote } from '../widgets/scroll.ts';
+import { cursorMark } from '../widgets/scroll.ts';
 import { NUMBER_WIDTH, statColumn } from '../widgets/stat-columns.ts';
+import { type Pane, scrolled } from './pane.ts';
+import { spanDetails } from './span-details.ts';
 
 const NAME_SHARE = 0.5;
 const DEEPEST_INDENT = 8;
@@ -42,26 +45,27 @@ function spanColumns(nowSec: number): Column<SpanRow>[] {
   ];
 }
 
-/** With a cursor the tree scrolls. Without one, a tree that is too tall loses its least important rows. */
-export function spansPane(
-  job: JobView,
-  cursor: number | undefined,
-  width: number,
-  height: number,
-  nowSec: number,
-): string[] {
+const DETAIL_ROWS = 3;
+
+/** With the focus, a few more for the selected span's details. */
+export const spansHeight = ({ spans }: JobView, hasFocus: boolean): number =>
+  spans.total + 1 + (hasFocus ? DETAIL_ROWS : 0);
+
+/** With the focus the tree scrolls. Without, a tree that is too tall loses its least important rows. */
+export function spansPane(job: JobView, folded: string[], pane: Pane): string[] {
+  const { width, height, nowSec } = pane;
   const { total, rows, rank, isHostTime } = job.spans;
-  const room = height - 1;
-  const selected = cursor === undefined ? undefined : Math.min(cursor, total - 1);
-  const first = firstVisible(selected ?? 0, total, room);
-  const isVisible = ({ index, importance }: SpanRow): boolean =>
-    selected === undefined ? importance < room : index >= first && index < first + room;
-  const visible = rows.filter(isVisible);
-  const below = selected === undefined ? [] : rows.filter(({ index }) => index >= first + room);
+  const detailed = pane.hasFocus ? selectedRow(job.spans, pane.cursor) : undefined;
+  const detailRoom = Math.max(0, height - 1 - total, Math.min(DETAIL_ROWS, (height - 3) >> 1));
+  const details = detailed ? spanDetails(detailed, width).slice(0, detailRoom) : [];
+  const room = height - 1 - (pane.hasFocus ? detailRoom : 0);
+  const { rows: near, selected, note } = scrolled(job.spans, pane, room);
+  const visible = pane.hasFocus ? near : rows.filter(({ importance }) => importance < room);
+  const below = pane.hasFocus ? rows.filter(({ index }) => index > (near.at(-1)?.index ?? Infinity)) : [];
   const guides = treeGuides([...visible, ...below]);
 
-  const names = visible.map(({ name }) => safe(name));
-  const wanted = Math.max(...names.map((name, at) => guides[at]!.length + widthOf(name))) + 4;
+  const names = visible.map(({ name, key }) => safe(name) + (folded.includes(key) ? ' ▸' : ''));
+  const wanted = Math.max(0, ...names.map((name, at) => guides[at]!.length + widthOf(name))) + 4;
   const columns = columnsThatFit(spanColumns(nowSec), width - Math.min(wanted, Math.ceil(width * NAME_SHARE)));
   const nameWidth = width - totalWidth(columns);
 
@@ -70,21 +74,17 @@ export function spansPane(
     const isSelected = row.index === selected;
     const mark = isOpen ? good(OPEN) : row.errors > 0 ? critical('!') : row.leftOpenSec === undefined ? ' ' : LEFT_OPEN;
     const name = (isSelected ? strong : plain)(cutMiddle(names[at]!, nameWidth - guides[at]!.length - 4));
-    return (
-      fit(`${isSelected ? accent('›') : ' '} ${faint(guides[at]!)}${mark} ${name}`, nameWidth) + cells(columns, row)
-    );
+    return fit(`${cursorMark(isSelected)} ${faint(guides[at]!)}${mark} ${name}`, nameWidth) + cells(columns, row);
   });
-  const partNote =
-    selected === undefined ? total > room && `${room} of ${total}` : scrollNote(first, visible.length, total);
-  return [
-    titleRule(
-      'spans',
-      [job.rankCount > 1 && rank !== undefined && `rank ${rank}`, partNote, isHostTime && 'host time'],
-      width,
-      columns,
-    ),
-    ...lines,
+  const notes = [
+    job.rankCount > 1 && rank !== undefined && `rank ${rank}`,
+    pane.hasFocus ? note : total > room && `${room} of ${total}`,
+    isHostTime && 'host time',
   ];
+  const blanks = new Array<string>(
+    pane.hasFocus ? Math.max(0, Math.min(DETAIL_ROWS, detailRoom) - details.length) : 0,
+  ).fill('');
+  return [titleRule(pane.title, notes, width, columns), ...lines, ...details, ...blanks];
 }
 
 /** The lines that join each row to its parent. Worked out from the bottom up, where later siblings are known. */
@@ -105,7 +105,7 @@ function treeGuides(rows: SpanRow[]): string[] {
 /** The deepest open span and its clock, with as many of its ancestors as fit. */
 export function openPathLine({ spans }: JobView, width: number, nowSec: number): string | undefined {
   const open = spans.rows.filter(({ openSinceSec }) => openSinceSec !== undefined);
-  const innermost = open.reduce<SpanRow | undefined>(
+  const innermost = open.reduce<(typeof open)[0] | undefined>(
     (best, row) => (best && best.depth > row.depth ? best : row),
     undefined,
   );

@@ -3,7 +3,7 @@ import stringWidth from 'string-width';
 import { printable } from '../../model/text.ts';
 import { RESET, unstyled } from './style.ts';
 
-const ONE_CELL_EACH = /^[ -~±·µ×…›≈°←-↓─-▟▲●○]*$/;
+const ONE_CELL_EACH = /^[ -~±·µ×…›≈°←-↓─-▟▲▸◆●○⠀-⣿]*$/;
 // biome-ignore lint/suspicious/noControlCharactersInRegex: it matches escape sequences
 const AROUND_STYLE_CODES = /(\x1b\[[0-9;]*m)/;
 const ELLIPSIS = '…';
@@ -73,16 +73,20 @@ export function joinFitting(parts: (string | false | undefined)[], separator: st
   return line;
 }
 
-/** Breaks unstyled text between words. */
-export function wrap(text: string, width: number): string[] {
+/** `parts` in order, on as many lines as they take. */
+export function flow(parts: string[], separator: string, width: number): string[] {
   const lines: string[] = [];
-  for (const word of text.split(' ')) {
+  for (const part of parts) {
     const last = lines.at(-1);
-    if (last !== undefined && widthOf(last) + 1 + widthOf(word) <= width) lines[lines.length - 1] = `${last} ${word}`;
-    else lines.push(word);
+    if (last !== undefined && widthOf(last + separator + part) <= width)
+      lines[lines.length - 1] = last + separator + part;
+    else lines.push(part);
   }
   return lines;
 }
+
+/** Breaks unstyled text between words. */
+export const wrap = (text: string, width: number): string[] => flow(text.split(' '), ' ', width);
 
 function leadingCells(chars: string[], width: number): string[] {
   let room = width;

@@ -1,5 +1,5 @@
 // Right-aligned columns of fixed width, so that numbers do not jitter, dropped by priority as the pane narrows.
-import { faint, strong } from '../text/style.ts';
+import { faint, unstyled } from '../text/style.ts';
 import { cutEnd, joinFitting, padStart, widthOf } from '../text/width.ts';
 
 export interface Column<Row> {
@@ -30,7 +30,7 @@ export function cells<Row>(columns: readonly Column<Row>[], row: Row): string {
   return columns.map(({ cell, width }) => padStart(cutEnd(cell(row), width - 1), width)).join('');
 }
 
-/** A pane's top line: its name, as many details as fit, and the columns' headings. */
+/** A pane's top line: its styled name, as many details as fit, and the columns' headings. */
 export function titleRule<Row>(
   title: string,
   details: (string | false | undefined)[],
@@ -40,7 +40,8 @@ export function titleRule<Row>(
   const headings = columns.map(({ heading, width: columnWidth }) => padStart(heading, columnWidth)).join('');
   const shown = headings === '' ? '' : ` ${headings.trimStart()}`;
   const room = width - shown.length - 3;
-  const label = joinFitting([title, ...details], ' · ', room);
+  const name = unstyled(title);
+  const label = joinFitting([name, ...details], ' · ', room);
   const line = '─'.repeat(Math.max(0, room - widthOf(label)));
-  return `${faint('─')} ${strong(title)}${faint(`${label.slice(title.length)} ${line}${shown}`)}`;
+  return `${faint('─')} ${title}${faint(`${label.slice(name.length)} ${line}${shown}`)}`;
 }

@@ -60,7 +60,7 @@ function toCells({ low, high, nonFinite }: Outline, width: number): Cell[] {
   return cells;
 }
 
-function steadyRange(outline: Outline): [number, number] {
+export function steadyRange(outline: Pick<Outline, 'low' | 'high'>): [number, number] {
   const [lows, highs] = [outline.low, outline.high].map((side) => side.filter(Number.isFinite).sort()) as [
     Float64Array,
     Float64Array,

@@ -20,9 +20,10 @@ export interface CompleteEvent {
   durationMicros: number;
   step?: number;
   error?: string;
+  attributes?: Record<string, unknown>;
 }
 
-type Kind = Pick<CompleteEvent, 'lane' | 'above' | 'name' | 'error'>;
+type Kind = Pick<CompleteEvent, 'lane' | 'above' | 'name' | 'error' | 'attributes'>;
 
 interface Enclosing {
   kind: Kind;
@@ -51,11 +52,14 @@ export class CompleteSpans {
 
   constructor(private readonly sink: Sink) {}
 
-  add({ lane, above, name, startMicros, durationMicros, step, error }: CompleteEvent, offset: number): void {
+  add(
+    { lane, above, name, startMicros, durationMicros, step, error, attributes }: CompleteEvent,
+    offset: number,
+  ): void {
     if (this.isFull) return;
     const key = `${lane}\0${name}\0${error}`;
-    const kind = this.knownKinds.get(key) ?? { lane, above, name, error };
-    if (this.knownKinds.size < LIMITS.spanPathsPerFile) this.knownKinds.set(key, kind);
+    const kind: Kind = this.knownKinds.get(key) ?? { lane, above, name, error };
+    if (this.knownKinds.size < LIMITS.spanPathsPerFile) this.knownKinds.set(key, Object.assign(kind, { attributes }));
     this.isFull = this.starts.length === COMPLETE_EVENTS_PER_FILE;
     if (this.isFull) {
       this.sink.problem(`more than ${COMPLETE_EVENTS_PER_FILE} complete events: the rest are skipped`, offset);
@@ -113,6 +117,7 @@ export class CompleteSpans {
       if (span.depth <= LIMITS.nesting) innermost.set(kind.lane, span);
       const path = pathOf(span, draft);
       path.add(this.wallSecOf!(start), duration / MICROSECONDS, this.steps[index]);
+      if (kind.attributes) path.describe(kind.attributes);
       if (kind.error !== undefined) path.fail(kind.error);
     }
   }

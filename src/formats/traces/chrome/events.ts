@@ -87,6 +87,7 @@ export class ChromeEvents implements EventHandler {
       const thread = known ?? new ThreadStack(pathOf(this.sink, args.under) ?? this.sink.spans);
       this.threads.set(key, thread);
       const isInOrder = thread.begin(nameOf(event), micros, this.clock(micros), asFinite(args.step));
+      if (event.args) thread.describe(args);
       if (!isInOrder) this.sink.problem('a step begins before the last one ended, so an event is missing', offset);
     }
   }
@@ -104,7 +105,7 @@ export class ChromeEvents implements EventHandler {
     const args = asObject(event.args);
     const [lane, name] = [key + above.join('\0'), nameOf(event)];
     const [step, error] = [asFinite(args.step), asString(args.error)];
-    this.complete.add({ lane, above, name, startMicros, durationMicros, step, error }, offset);
+    this.complete.add({ lane, above, name, startMicros, durationMicros, step, error, attributes: args }, offset);
   }
 
   private scalars(event: JsonObject): void {
@@ -118,7 +119,8 @@ export class ChromeEvents implements EventHandler {
 
 const nameOf = ({ name }: JsonObject): string => asString(name) ?? '(unnamed)';
 
-const threadKey = ({ pid, tid }: JsonObject): string => JSON.stringify([pid, tid]);
+const threadKey = ({ pid, tid }: JsonObject): string =>
+  typeof pid === 'number' && typeof tid === 'number' ? `${pid} ${tid}` : JSON.stringify([pid, tid]);
 
 /** A member of an event that cannot be parsed, if all of its value is there. */
 function memberIn(remains: string, name: string): unknown {

@@ -65,6 +65,11 @@ export class ThreadStack {
     return twin < 0;
   }
 
+  /** Of the innermost open span. */
+  describe(attributes: Record<string, unknown>): void {
+    if (this.tooDeep === 0) this.frames.at(-1)?.place.path.describe(attributes);
+  }
+
   end(micros: number, error?: string): void {
     if (this.tooDeep > 0) {
       this.tooDeep--;

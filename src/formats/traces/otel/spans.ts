@@ -40,6 +40,7 @@ export class OtelSpans {
     const span = { id: keyOf(spanId), parentId: parentKey, name: name || '(unnamed)', startSec };
     const path = this.links.place(span, offset);
     path?.add(startSec, Number(endNs - startNs) / NANOSECONDS, firstNumber(attributes, STEP_ATTRIBUTES));
+    path?.describe(attributes);
     if (error !== undefined) path?.fail(error);
     const totalSteps = firstNumber(attributes, TOTAL_ATTRIBUTES) ?? 0;
     if (totalSteps > 0) this.sink.facts({ totalSteps });

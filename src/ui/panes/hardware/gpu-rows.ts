@@ -1,5 +1,6 @@
 import { isThrottledByFault } from '../../../model/hardware.ts';
 import { memoryWords, rounded, throttleWords } from '../../../model/hardware-words.ts';
+import type { Listed } from '../../../model/list.ts';
 import { formatBytes } from '../../../model/quantities.ts';
 import type { GpuRow } from '../../../model/snapshot.ts';
 import { critical, faint, good, warning } from '../../text/style.ts';
@@ -38,7 +39,7 @@ export interface GpuRowOptions {
 }
 
 export function gpuLines(
-  gpus: GpuRow[],
+  gpus: (GpuRow & Listed)[],
   width: number,
   { namesNodes, showsInstances, selected }: GpuRowOptions,
 ): string[] {
@@ -48,7 +49,7 @@ export function gpuLines(
   const columns = columnsThatFit(COLUMNS, room - Math.min(noteWidth + 2, NOTE_SHARE * width));
   return gpus.flatMap((gpu) => {
     const node = fit(cutMiddle(safe(gpu.node), nodeWidth), nodeWidth);
-    const label = `${cursorMark(gpu.place === selected)}${node}${padStart(String(gpu.index), 2)}${gpu.isJobs ? good('*') : ' '}`;
+    const label = `${cursorMark(gpu.index === selected)}${node}${padStart(String(gpu.device), 2)}${gpu.isJobs ? good('*') : ' '}`;
     if (gpu.lost) return `${label} ${critical(`× lost: ${safe(gpu.lost)}`)}`;
     const notes = joinFitting(notesOn(gpu), faint(', '), room - totalWidth(columns) - 2);
     const instances = (showsInstances ? (gpu.migInstances ?? []) : []).map(

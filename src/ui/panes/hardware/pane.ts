@@ -5,8 +5,8 @@ import type { HardwareView, NodeRow } from '../../../model/snapshot.ts';
 import { faint, SEPARATOR, strong } from '../../text/style.ts';
 import { joinFitting, safe, widthOf } from '../../text/width.ts';
 import { titleRule } from '../../widgets/columns.ts';
-import { firstVisible, scrollNote } from '../../widgets/scroll.ts';
 import { percentHistory } from '../../widgets/sparkline.ts';
+import { type Pane, scrolled } from '../pane.ts';
 import { hostParts } from './figures.ts';
 import { gpuLines } from './gpu-rows.ts';
 import { nodeLines, troubleOf } from './node-rows.ts';
@@ -26,22 +26,17 @@ const nodesBelowGpus = (hardware: HardwareView): NodeRow[] =>
   hardware.nodes.filter(({ state, loads }) => isAlone(hardware) || state !== 'live' || loads.length === 0);
 
 /** The rows it would like. It can make do with one. */
-export function hardwareHeight(hardware: HardwareView): number {
+export function hardwareHeight(hardware: HardwareView, hasFocus: boolean): number {
   const { nodes, gpus } = hardware;
   if (gpus.total === 0 && isAlone(hardware)) return 1;
   const gpuRows = gpus.total + instanceCount(hardware) + nodesBelowGpus(hardware).length;
-  if (gpus.total <= MOST_GPU_ROWS && nodes.length <= MOST_NODE_ROWS) return gpuRows + 1;
+  if (hasFocus || (gpus.total <= MOST_GPU_ROWS && nodes.length <= MOST_NODE_ROWS)) return gpuRows + 1;
   return nodes.length <= MOST_NODE_ROWS ? nodes.length + 1 : MAP_ROWS;
 }
 
-/** With a cursor, the GPUs scroll. */
-export function hardwarePane(
-  hardware: HardwareView,
-  cursor: number | undefined,
-  width: number,
-  height: number,
-  nowSec: number,
-): string[] {
+/** With the focus, the GPUs scroll. */
+export function hardwarePane(hardware: HardwareView, pane: Pane): string[] {
+  const { width, height, hasFocus, nowSec } = pane;
   const { nodes, gpus } = hardware;
   const room = height - 1;
   const namesNodes = !isAlone(hardware);
@@ -51,32 +46,24 @@ export function hardwarePane(
       ? 'this host'
       : safe(nodes[0]?.name ?? '');
   const title = (note?: string): string =>
-    titleRule('gpus', [place, note, gpus.rows.some(({ isJobs }) => isJobs) && "* is the job's"], width);
+    titleRule(pane.title, [place, note, gpus.rows.some(({ isJobs }) => isJobs) && "* is the job's"], width);
   if (room < 1 || (gpus.total === 0 && !namesNodes)) return [hardwareLine(hardware, width, nowSec)];
 
+  const { rows, selected, note } = scrolled(gpus, pane, room);
   const below = namesNodes ? nodesBelowGpus(hardware) : [];
-  if (gpus.total > 0 && gpus.total + below.length <= room && (gpus.total <= MOST_GPU_ROWS || cursor !== undefined)) {
+  if (gpus.total > 0 && gpus.total + below.length <= room && (gpus.total <= MOST_GPU_ROWS || hasFocus)) {
     const showsInstances = gpus.total + below.length + instanceCount(hardware) <= room;
     const rest = namesNodes
       ? below.length > 0
         ? nodeLines(below, width, nowSec)
         : []
       : [`  ${hostParts(nodes[0]!.host).join('  ')}`];
-    return [title(), ...gpuLines(gpus.rows, width, { namesNodes, showsInstances, selected: cursor }), ...rest].slice(
-      0,
-      height,
-    );
+    return [title(), ...gpuLines(gpus.rows, width, { namesNodes, showsInstances, selected }), ...rest].slice(0, height);
   }
-  if (cursor !== undefined && gpus.total > 0) {
-    const first = firstVisible(cursor, gpus.total, room);
-    const visible = gpus.rows.filter(({ place }) => place >= first && place < first + room);
-    return [
-      title(scrollNote(first, visible.length, gpus.total)),
-      ...gpuLines(visible, width, { namesNodes, showsInstances: false, selected: cursor }),
-    ];
-  }
+  if (hasFocus && gpus.total > 0)
+    return [title(note), ...gpuLines(rows, width, { namesNodes, showsInstances: false, selected })];
   if (!namesNodes) return [hardwareLine(hardware, width, nowSec)];
-  const rule = titleRule('gpus', [place], width);
+  const rule = titleRule(pane.title, [place], width);
   if (nodes.length <= room) return [rule, ...nodeLines(nodes, width, nowSec)];
   const troubled = nodes.filter((node) => troubleOf(node, nowSec));
   const lines = [`  ${hardwareLine(hardware, width - 2, nowSec)}`, ...nodeMap(nodes, width)];

@@ -1,8 +1,9 @@
-import type { JobFacts } from '../analysis/job-facts.ts';
-import type { SpanByRank } from '../analysis/spans/rank-states.ts';
-import { groupByActivity, type SpanAcrossRanks } from '../model/ranks.ts';
-import type { RanksView } from '../model/snapshot.ts';
-import { rowsAround } from './rows-around.ts';
+import type { JobFacts } from '../../analysis/job-facts.ts';
+import type { SpanByRank } from '../../analysis/spans/rank-states.ts';
+import { listAround } from '../../model/list.ts';
+import { groupByActivity, type SpanAcrossRanks } from '../../model/ranks.ts';
+import type { RanksView } from '../../model/snapshot.ts';
+import type { ViewRequest } from '../../model/view-request.ts';
 
 /** The heat map's top is at least this share of a step, so that plain noise stays flat. */
 const LEAST_SCALE_SHARE = 0.1;
@@ -12,8 +13,7 @@ const gapSec = ({ worstSec, medianSec }: SpanAcrossRanks): number => worstSec - 
 
 export function ranksView(
   { ranks, rankSpans, pace, spans }: JobFacts,
-  cursor: number,
-  rows: number,
+  { cursors, rows }: ViewRequest,
 ): RanksView | undefined {
   if (ranks.length < 2) return undefined;
   const ofEveryStep = rankSpans.filter(({ name }) => name !== spans?.step?.name);
@@ -22,15 +22,16 @@ export function ranksView(
     telling && Math.max(gapSec(telling), LEAST_SCALE_SHARE * (pace?.stepTimeSec.mean ?? telling.medianSec));
   const withoutRanks = ({ byRank: _, ...span }: SpanByRank): SpanAcrossRanks => span;
   return {
-    total: ranks.length,
+    ...listAround(
+      ranks,
+      cursors.ranks,
+      rows,
+      ({ rank }) => String(rank),
+      (state) => ({ ...state, tellingSec: telling?.byRank.get(state.rank) }),
+    ),
     groups: groupByActivity(ranks),
     spans: rankSpans.slice(0, MOST_SPANS).map(withoutRanks),
     telling: telling && withoutRanks(telling),
-    rows: rowsAround(ranks, cursor, rows, (state, index) => ({
-      ...state,
-      index,
-      tellingSec: telling?.byRank.get(state.rank),
-    })),
     heat: Float32Array.from(ranks, ({ rank }) =>
       telling ? Math.max(0, (telling.byRank.get(rank)! - telling.medianSec) / scaleSec!) : Number.NaN,
     ),

@@ -1,21 +1,34 @@
-import { largest, sum } from '../analysis/numbers/robust.ts';
-import { type GpuSample, isThrottledByFault, type JobNode } from '../model/hardware.ts';
-import type { GpuRow, HardwareView, NodeRow } from '../model/snapshot.ts';
-import { rowsAround } from './rows-around.ts';
+import { largest, sum } from '../../analysis/numbers/robust.ts';
+import { type GpuSample, isThrottledByFault, type JobGpu, type JobNode } from '../../model/hardware.ts';
+import { listAround } from '../../model/list.ts';
+import type { GpuRow, HardwareView, NodeRow } from '../../model/snapshot.ts';
+import type { ViewRequest } from '../../model/view-request.ts';
 
 const HISTORY_READINGS = 24;
 const PROCESSES_SHOWN = 4;
 
-export function hardwareView(nodes: JobNode[], cursor: number, rows: number): HardwareView {
-  const gpus = nodes.flatMap(({ name, state, gpus }) => (state === 'live' ? gpus.map((gpu) => ({ gpu, name })) : []));
-  const row = ({ gpu: { history, ...gpu }, name }: (typeof gpus)[0], place: number): GpuRow => ({
+export interface ListedGpu {
+  gpu: JobGpu;
+  node: JobNode;
+}
+
+export const listGpus = (nodes: JobNode[]): ListedGpu[] =>
+  nodes.flatMap((node) => (node.state === 'live' ? node.gpus.map((gpu) => ({ gpu, node })) : []));
+
+export const gpuKey = ({ gpu, node }: ListedGpu): string => `${node.name} ${gpu.index}`;
+
+export function hardwareView(nodes: JobNode[], { cursors, rows }: ViewRequest): HardwareView {
+  return { nodes: nodes.map(nodeRow), gpus: listAround(listGpus(nodes), cursors.gpus, rows, gpuKey, gpuRow) };
+}
+
+function gpuRow({ gpu: { history, index, ...gpu }, node }: ListedGpu): GpuRow {
+  return {
     ...gpu,
     processes: gpu.processes?.toSorted((a, b) => (b.memoryBytes ?? 0) - (a.memoryBytes ?? 0)).slice(0, PROCESSES_SHOWN),
-    place,
-    node: name,
+    device: index,
+    node: node.name,
     utilizationHistory: history.recent('utilizationPercent', HISTORY_READINGS),
-  });
-  return { nodes: nodes.map(nodeRow), gpus: { total: gpus.length, rows: rowsAround(gpus, cursor, rows, row) } };
+  };
 }
 
 function nodeRow({ name, isLocal, state, readSec, reason, host, gpus }: JobNode): NodeRow {

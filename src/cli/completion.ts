@@ -1,0 +1,66 @@
+// Shell completion, made from the same definitions that parse the arguments.
+import type { Command, Option } from 'commander';
+
+const flagsOf = (command: Command): Option[] =>
+  command
+    .createHelp()
+    .visibleOptions(command)
+    .filter(({ long }) => long);
+
+const choicesOf = (command: Command): string[] =>
+  command.registeredArguments.flatMap(({ argChoices }) => argChoices ?? []);
+
+const quoted = (text: string): string => `'${text.replaceAll("'", `'\\''`)}'`;
+
+export const completionScript = (program: Command, shell: string): string =>
+  (shell === 'zsh' ? forZsh : forBash)(program);
+
+function forBash(program: Command): string {
+  const names = program.commands.map((command) => command.name());
+  const caseOf = (pattern: string, command: Command, words: string[]): string =>
+    `    ${pattern}) flags=${quoted(
+      flagsOf(command)
+        .map(({ long }) => long)
+        .join(' '),
+    )} words=${quoted(words.join(' '))} ;;`;
+  const choices = program.commands.flatMap(flagsOf).filter(({ argChoices }) => argChoices);
+  return `_trainwatch() {
+  local current=\${COMP_WORDS[COMP_CWORD]} flags words command=
+  ((COMP_CWORD > 1)) && command=\${COMP_WORDS[1]}
+  case $command in
+${program.commands.map((command) => caseOf(command.name(), command, choicesOf(command))).join('\n')}
+${caseOf("''", program, names)}
+${caseOf('*', program, [])}
+  esac
+  case \${COMP_WORDS[COMP_CWORD - 1]} in
+${choices.map(({ long, argChoices }) => `    ${long}) words=${quoted(argChoices!.join(' '))} ;;`).join('\n')}
+  esac
+  [[ $current == -* ]] && words=$flags
+  COMPREPLY=($(compgen -W "$words" -- "$current"))
+}
+complete -o default -o plusdirs -F _trainwatch trainwatch`;
+}
+
+function forZsh(program: Command): string {
+  const specOf = ({ long, description, required, argChoices }: Option): string => {
+    const value = required ? `:value:${argChoices ? `(${argChoices.join(' ')})` : '_files'}` : '';
+    return quoted(`*${long}[${description.replace(/[[\]\\:]/g, '\\$&')}]${value}`);
+  };
+  const caseOf = (pattern: string, command: Command): string => {
+    const rest = choicesOf(command).length > 0 ? `(${choicesOf(command).join(' ')})` : '_files';
+    const shift = command === program ? '' : 'shift words; ((CURRENT--)); ';
+    return `    ${pattern}) ${shift}_arguments ${flagsOf(command).map(specOf).join(' ')} '*:argument:${rest}' ;;`;
+  };
+  const commands = program.commands.map((command) => quoted(`${command.name()}:${command.description()}`));
+  return `#compdef trainwatch
+_trainwatch() {
+  local -a subcommands=(${commands.join(' ')})
+  local command=
+  if ((CURRENT > 2)); then command=$words[2]; else _describe command subcommands; fi
+  case $command in
+${program.commands.map((command) => caseOf(command.name(), command)).join('\n')}
+${caseOf('*', program)}
+  esac
+}
+if [[ $funcstack[1] == _trainwatch ]]; then _trainwatch "$@"; else compdef _trainwatch trainwatch; fi`;
+}

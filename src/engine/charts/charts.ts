@@ -1,0 +1,67 @@
+// Picks the charts that a request asks for.
+import { partnersOf } from '../../analysis/metrics/partners.ts';
+import type { ChartRequest, ChartView } from '../../model/chart.ts';
+import { indexAt } from '../../model/list.ts';
+import type { ViewRequest } from '../../model/view-request.ts';
+import type { Digests } from '../../store/digests.ts';
+import { gpuKey, type ListedGpu } from '../views/hardware.ts';
+import { type Entry, entryKey, type ListedMetric } from '../views/metric-list.ts';
+import { type ListedSpan, spanKey } from '../views/spans.ts';
+import { chartOf, type Subject } from './chart.ts';
+import { type DrawnJob, gpuSubject, metricSubject, spanSubject } from './subjects.ts';
+
+export interface Chartable {
+  job?: DrawnJob;
+  overlays: DrawnJob[];
+  metrics: Entry[];
+  spans: ListedSpan[];
+  gpus: ListedGpu[];
+}
+
+export function chartsOf(
+  all: Chartable,
+  request: ChartRequest,
+  { cursors }: ViewRequest,
+  digests: Digests,
+): ChartView[] {
+  const { job, overlays, metrics, spans, gpus } = all;
+  const view = (subject: Subject | undefined, isSelected = true): ChartView[] => {
+    const chart = subject && chartOf(subject, request, digests);
+    return chart ? [{ ...chart, isSelected }] : [];
+  };
+  if (request.of === 'gpus') {
+    const gpu = gpus[indexAt(gpus, cursors.gpus, gpuKey)];
+    return view(gpu && gpuSubject(gpu, request.measure));
+  }
+  if (request.of === 'spans') {
+    const span = spans[indexAt(spans, cursors.spans, spanKey)];
+    return view(job && span && spanSubject(span.group, job, overlays));
+  }
+  const entry = metrics[indexAt(metrics, cursors.metrics, entryKey)];
+  if (!job || !entry) return [];
+  const { page, selected } =
+    request.count > 1 ? pageWith(entry, all, request.count) : { page: [first(entry)], selected: first(entry) };
+  return page.flatMap((listed) => view(metricSubject(listed, job, overlays), listed === selected));
+}
+
+const first = (entry: Entry): ListedMetric => ('group' in entry ? entry.members[0]! : entry);
+
+/** A validation curve is drawn with its training curve, and gets no chart of its own. */
+function pageWith(
+  entry: Entry,
+  { job, overlays, metrics }: Chartable,
+  count: number,
+): { page: ListedMetric[]; selected: ListedMetric } {
+  const listed = metrics.map(first);
+  const byMetric = new Map(listed.map((each) => [each.metric, each]));
+  const hostOf = (each: ListedMetric): ListedMetric => {
+    const [partner] =
+      each.metric?.isEvaluation && overlays.length === 0 ? partnersOf(each.metric, job!.outline.metrics) : [];
+    const isDrawnThere = partner && partnersOf(partner, job!.outline.metrics).includes(each.metric!);
+    return (isDrawnThere && byMetric.get(partner)) || each;
+  };
+  const hosts = listed.filter((each) => hostOf(each) === each);
+  const selected = hostOf(first(entry));
+  const start = count * Math.floor(hosts.indexOf(selected) / count);
+  return { page: hosts.slice(start, start + count), selected };
+}

@@ -1,0 +1,105 @@
+import { withFolded } from '../../analysis/run-summary.ts';
+import { elapsedSec, OpenSpans } from '../../analysis/spans/open-spans.ts';
+import type { RankSpans } from '../../analysis/spans/rank-spans.ts';
+import { flattenSettings } from '../../formats/framing/settings.ts';
+import { settingText } from '../../model/comparison-words.ts';
+import { indexAt, type List, type Listed } from '../../model/list.ts';
+import type { SpanRow } from '../../model/snapshot.ts';
+import { DEVICE_SPAN } from '../../model/span-names.ts';
+import type { Summary, Window } from '../../model/stats.ts';
+import type { ViewRequest } from '../../model/view-request.ts';
+import type { Digests } from '../../store/digests.ts';
+import type { SpanGroup } from '../../store/span-group.ts';
+
+/** A span open for this long is what the job is doing. Shorter ones come and go between frames. */
+const NOTEWORTHY_OPEN_SEC = 2;
+/** Start-up spans ran once, long ago. */
+const ONE_OFF_WEIGHT = 1e-4;
+
+const MOST_ATTRIBUTES = 24;
+const LONGEST_ATTRIBUTE = 200;
+
+export interface ListedSpan extends Pick<SpanRow, 'openSinceSec' | 'share'> {
+  index: number;
+  group: SpanGroup;
+  weight: number;
+}
+
+const pathKey = (path: readonly string[]): string => path.join('\0');
+
+export const spanKey = ({ group }: ListedSpan): string => pathKey(group.path);
+
+/** `endedSec` is when the job's last data came, if it is no longer running. Its clocks stop there. */
+export function spanRows(listed: ListedSpan[], view: ViewRequest, digests: Digests, endedSec?: number): List<SpanRow> {
+  const byWeight = listed.toSorted((a, b) => b.weight - a.weight || a.index - b.index);
+  const cursor = indexAt(listed, view.cursors.spans, spanKey);
+  const rows = byWeight.flatMap(({ group, index, openSinceSec, share }, importance): (SpanRow & Listed) | [] => {
+    if (importance >= view.rows && Math.abs(index - cursor) > view.rows) return [];
+    const { name, path, errors } = group;
+    return {
+      index,
+      key: pathKey(path),
+      parentKey: path.length > 1 ? pathKey(path.slice(0, -1)) : undefined,
+      hasChildren: group.children.length > 0,
+      importance,
+      name,
+      depth: path.length - 1,
+      count: group.count,
+      ...(endedSec === undefined || openSinceSec === undefined
+        ? { openSinceSec }
+        : { leftOpenSec: Math.max(0, endedSec - openSinceSec) }),
+      summary: summaryOf(group, view.window, digests),
+      share,
+      errors,
+      details: index === cursor ? detailsOf(group) : undefined,
+    };
+  });
+  return { total: listed.length, rows: rows.sort((a, b) => a.index - b.index) };
+}
+
+function detailsOf({ nodes, totalSec }: SpanGroup): SpanRow['details'] {
+  const attributes = flattenSettings(nodes.findLast((node) => node.lastAttributes)?.lastAttributes ?? {});
+  return {
+    totalSec,
+    error: nodes.findLast((node) => node.lastError !== undefined)?.lastError,
+    attributes: Object.entries(attributes)
+      .slice(0, MOST_ATTRIBUTES)
+      .map(([name, value]) => [name, settingText(value).slice(0, LONGEST_ATTRIBUTE)]),
+  };
+}
+
+/** Folded spans count in the whole run, and leave its percentiles unknown. */
+function summaryOf(group: SpanGroup, window: Window, digests: Digests): Summary {
+  const { summary } = digests.of(group.durations, window);
+  if (window !== 'all' || group.folded.length === 0) return summary;
+  return {
+    ...summary,
+    count: group.count,
+    stats: { ...withFolded(group, summary.stats), t95: Number.NaN, t99: Number.NaN },
+  };
+}
+
+/** In the order of the tree, without what lies below a folded span. */
+export function listSpans({ root, files }: RankSpans, folded: string[], nowSec: number): ListedSpan[] {
+  const open = new OpenSpans(files);
+  const visited: ListedSpan[] = [];
+  const visit = (group: SpanGroup, parentSec: number): number => {
+    const sec = elapsedSec(group);
+    const openSinceSec = open.since(group);
+    const isNoteworthy = group.errors > 0 || nowSec - (openSinceSec ?? nowSec) > NOTEWORTHY_OPEN_SEC;
+    const ownWeight = isNoteworthy ? Number.MAX_VALUE : sec * (group.durations.length === 1 ? ONE_OFF_WEIGHT : 1) || 0;
+    const row = {
+      group,
+      index: visited.length,
+      openSinceSec,
+      share: parentSec > 0 && group.name !== DEVICE_SPAN ? sec / parentSec : undefined,
+      weight: ownWeight,
+    };
+    visited.push(row);
+    const children = folded.includes(pathKey(group.path)) ? [] : group.children;
+    for (const child of children) row.weight = Math.max(row.weight, visit(child, sec));
+    return row.weight;
+  };
+  for (const top of root.children) visit(top, 0);
+  return visited;
+}

@@ -1,0 +1,50 @@
+// Where a value lies on a chart's upright axis.
+import { type ChartView, roundUpNicely } from '../../model/chart.ts';
+import type { ChartState } from '../view/state.ts';
+import { steadyRange } from '../widgets/sparkline.ts';
+import { DOTS_PER_ROW } from './canvas.ts';
+import { linearTicks, logTicks, type Tick } from './ticks.ts';
+
+const ROWS_PER_TICK = 2.5;
+/** The ends are rounded outwards by about this share, so that new points seldom move the whole curve. */
+const ROUNDING_SHARE = 0.05;
+/** Differences below this share are rounding errors. */
+const FLAT_SHARE = 1e-6;
+
+export interface Scale {
+  low: number;
+  high: number;
+  /** From the top. A value off the scale is put on its edge. */
+  dotOf(value: number): number;
+  ticks: Tick[];
+}
+
+export function scaleOf({ curves, unit }: ChartView, { isLog, scalesToOutliers }: ChartState, rows: number): Scale {
+  // Quartered, so that no difference of two finite values overflows.
+  const placeOf = (value: number): number => (isLog ? Math.log10(value) : value / 4);
+  const valueAt = (place: number): number =>
+    Math.max(-Number.MAX_VALUE, Math.min(Number.MAX_VALUE, isLog ? 10 ** place : place * 4));
+  const ranges = curves.flatMap((curve) => {
+    const [low, high] = [curve.low.map(placeOf), curve.high.map(placeOf)];
+    if (!scalesToOutliers && low.some(Number.isFinite)) return steadyRange({ low, high });
+    return [...low, ...high].filter(Number.isFinite);
+  });
+  const [bottom, top] = unit === '%' && !isLog ? [0, placeOf(100)] : padded(ranges.length > 0 ? ranges : [0], isLog);
+  const lastDot = rows * DOTS_PER_ROW - 1;
+  const [low, high] = [valueAt(bottom), valueAt(top)];
+  return {
+    low,
+    high,
+    dotOf: (value) =>
+      Math.round(lastDot * (1 - Math.max(0, Math.min(1, (placeOf(value) - bottom) / (top - bottom) || 0)))),
+    ticks: (isLog ? logTicks : linearTicks)(low, high, Math.max(1, rows / ROWS_PER_TICK), unit),
+  };
+}
+
+function padded(places: number[], isLog: boolean): [number, number] {
+  const [least, most] = [Math.min(...places), Math.max(...places)];
+  const size = isLog ? 1 : Math.max(Math.abs(least), Math.abs(most));
+  const margin = most - least > Math.max(FLAT_SHARE * size, 1e-300) ? 0 : size > 1e-300 ? size / 10 : 0.25;
+  const unit = roundUpNicely(4 * ROUNDING_SHARE * (most - least + 2 * margin)) / 4;
+  return [Math.floor((least - margin) / unit) * unit, Math.ceil((most + margin) / unit) * unit];
+}

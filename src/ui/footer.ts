@@ -1,0 +1,32 @@
+import { type Binding, bindingsOn, placeOf } from './keys.ts';
+import type { Scene } from './scene.ts';
+import { faint, SEPARATOR, strong, warning } from './text/style.ts';
+import { cutMiddle, joinFitting, safe, widthOf } from './text/width.ts';
+import { filterOf } from './view/lists.ts';
+
+const hint = (key: string, action: string): string => `${strong(key)} ${faint(action)}`;
+
+/** A pair of signs, or else the first key. */
+const shortLabel = (label: string): string => label.replace(/^(\W) (\W).*|^(\S+) .*/, '$1$2$3');
+
+/** The keys that matter most here, after the filter while it is being typed. */
+export function footerLine({ view, notice }: Scene, width: number): string {
+  if (notice) return warning(safe(notice));
+  const place = placeOf(view);
+  // A screen's own keys come before those that it shares.
+  const rankOf = ({ on, label }: Binding): number =>
+    label === 'q' || label === '?' ? 0 : place === 'panes' || on.length === 1 ? 1 : 2;
+  const hints = bindingsOn(place)
+    .sort((a, b) => rankOf(a) - rankOf(b))
+    .flatMap((binding) => (binding.hint ? hint(shortLabel(binding.label), binding.hint) : []));
+  if (place !== 'filter') {
+    const back = (place !== 'panes' || view.isFilled) && hint('esc', 'back');
+    return joinFitting(
+      [view.isPaused && hint('P', 'resume'), ...hints.slice(0, 2), back, ...hints.slice(2)],
+      '  ',
+      width,
+    );
+  }
+  const typed = `${strong('/')}${cutMiddle(safe(filterOf(view)), width - 2)}█`;
+  return joinFitting([typed, joinFitting(hints, '  ', width - widthOf(typed) - 3)], SEPARATOR, width);
+}

@@ -1,0 +1,52 @@
+// The key table, in as many columns as fit.
+import type { Size } from '../frame.ts';
+import { KEY_TABLE } from '../keys.ts';
+import { faint, focused, strong } from '../text/style.ts';
+import { fit, flow, padEnd, wrap } from '../text/width.ts';
+import { PANES } from '../view/state.ts';
+import { titleRule } from '../widgets/columns.ts';
+import { scrollNote } from '../widgets/scroll.ts';
+import { paneLabel, paneNumber } from './slots.ts';
+
+const KEY_WIDTH = 17;
+const COLUMN_WIDTH = 60;
+
+function helpLines(width: number): string[] {
+  const across = Math.max(1, Math.min(2, Math.floor(width / COLUMN_WIDTH)));
+  const columnWidth = Math.floor(width / across);
+  const sections = Object.entries(KEY_TABLE).map(([heading, bindings]) => [
+    faint(heading),
+    ...bindings.flatMap(({ label, help }) =>
+      wrap(help, columnWidth - KEY_WIDTH - 3).map(
+        (line, at) => `  ${padEnd(at === 0 ? strong(label) : '', KEY_WIDTH)}${line}`,
+      ),
+    ),
+  ]);
+  const perColumn = Math.ceil(sections.length / across);
+  const columns = Array.from({ length: across }, (_, at) =>
+    sections.slice(at * perColumn, (at + 1) * perColumn).flat(),
+  );
+  const table = Array.from({ length: Math.max(...columns.map(({ length }) => length)) }, (_, row) =>
+    columns.map((column) => fit(column[row] ?? '', columnWidth)).join(''),
+  );
+  return [
+    ...table,
+    '',
+    ...flow(
+      PANES.map((name) => `${strong(String(paneNumber(name)))} ${paneLabel(name)}`),
+      '  ',
+      width,
+    ),
+  ];
+}
+
+export const lastHelpTop = ({ width, height }: Size): number => Math.max(0, helpLines(width).length - (height - 1));
+
+export function helpScreen(top: number, size: Size): string[] {
+  const [lines, room] = [helpLines(size.width), size.height - 1];
+  const first = Math.min(top, lastHelpTop(size));
+  return [
+    titleRule(focused('help'), [scrollNote(first, room, lines.length), 'esc closes it'], size.width),
+    ...lines.slice(first, first + room),
+  ];
+}

@@ -1,0 +1,82 @@
+// The list of jobs.
+import { shortSettingName } from '../../model/comparison-words.ts';
+import type { Listed } from '../../model/list.ts';
+import { formatCount, formatDuration, formatNumber, plural } from '../../model/quantities.ts';
+import type { RunRow } from '../../model/snapshot.ts';
+import { curveLetter } from '../chart/plot.ts';
+import type { Size } from '../frame.ts';
+import { scrolled } from '../panes/pane.ts';
+import type { Scene } from '../scene.ts';
+import { critical, curveStyle, faint, focused, good, plain, strong } from '../text/style.ts';
+import { cutMiddle, padEnd, padStart, safe, widthOf } from '../text/width.ts';
+import { type Column, cells, columnsThatFit, titleRule } from '../widgets/columns.ts';
+import { cursorMark } from '../widgets/scroll.ts';
+import { severityMark } from '../widgets/severity.ts';
+import { UNKNOWN } from '../widgets/stat-columns.ts';
+
+const NAME_SHARE = 0.3;
+const WIDEST_SETTING = 18;
+
+const loss = (value: number | undefined): string =>
+  value === undefined ? UNKNOWN : (Number.isFinite(value) ? plain : critical)(formatNumber(value));
+
+function stateOf({ state }: RunRow): string {
+  if (state === undefined) return faint('…');
+  return state === 'running' ? good(state) : state === 'stalled' || state === 'failed' ? critical(state) : state;
+}
+
+const COLUMNS: readonly Column<RunRow>[] = [
+  { heading: 'state', width: 9, priority: 1, cell: stateOf },
+  {
+    heading: 'step',
+    width: 9,
+    priority: 2,
+    cell: ({ step }) => (step === undefined ? UNKNOWN : (step < 1e6 ? formatCount : formatNumber)(step)),
+  },
+  {
+    heading: 'per step',
+    width: 9,
+    priority: 4,
+    cell: ({ stepSec, isSteady }) =>
+      stepSec === undefined ? UNKNOWN : (isSteady ? '' : '≈') + formatDuration(stepSec),
+  },
+  { heading: 'loss', width: 9, priority: 0, cell: ({ lastLoss }) => loss(lastLoss) },
+  { heading: 'best', width: 9, priority: 3, cell: ({ bestLoss }) => loss(bestLoss) },
+];
+
+export function runsScreen({ snapshot: { runs, job, jobCount }, view }: Scene, { width, height }: Size): string[] {
+  if (!runs) return [titleRule(focused('runs'), [], width)];
+  const { rows, selected, note } = scrolled(runs, { cursor: view.cursors.runs, hasFocus: true }, height - 2);
+  const widest = (texts: string[]): number => Math.max(0, ...texts.map((text) => widthOf(safe(text))));
+  const settings = runs.settingNames.map(shortSettingName).map((name, at): Column<RunRow> => {
+    const room = Math.min(WIDEST_SETTING, widest([name, ...runs.rows.map((row) => row.settings[at]!)]));
+    return {
+      heading: cutMiddle(safe(name), room),
+      width: room + 2,
+      priority: 5 + at,
+      cell: (row) => cutMiddle(safe(row.settings[at]!), room),
+    };
+  });
+  const nameWidth = Math.min(Math.ceil(NAME_SHARE * width), Math.max(3, widest(runs.rows.map(({ name }) => name))));
+  const columns = columnsThatFit([...COLUMNS, ...settings], width - nameWidth - 4);
+
+  const line = (row: RunRow & Listed): string => {
+    const color = row.key === job?.key ? 0 : view.overlays.indexOf(row.key) + 1 || undefined;
+    const letter = color === undefined ? ' ' : curveStyle(color)(curveLetter(color));
+    const name = padEnd((row.index === selected ? strong : plain)(cutMiddle(safe(row.name), nameWidth)), nameWidth);
+    return `${cursorMark(row.index === selected)}${letter}${row.severity ? severityMark(row.severity) : ' '} ${name}${cells(columns, row)}`;
+  };
+  const { filter, sort, isReversed } = view.runs;
+  const details = [
+    filter === '' ? plural(jobCount, 'job') : `/${safe(filter)} ${formatCount(runs.total)} of ${formatCount(jobCount)}`,
+    runs.pending > 0 && `${formatCount(runs.pending)} to be judged`,
+    `by ${sort}${isReversed ? ', reversed' : ''}`,
+    note,
+  ];
+  const headings = columns.map((column) => padStart(column.heading, column.width)).join('');
+  return [
+    titleRule(focused('runs'), details, width),
+    faint(`    ${padEnd('job', nameWidth)}${headings}`),
+    ...rows.map(line),
+  ];
+}

@@ -1,0 +1,117 @@
+// The dashboard without a terminal or a clock: it takes keys and snapshots, and gives requests and frames.
+import { EMPTY_LIST, selectedRow } from '../model/list.ts';
+import type { Snapshot } from '../model/snapshot.ts';
+import type { ViewRequest } from '../model/view-request.ts';
+import type { Frame, Size } from './frame.ts';
+import { applyKey, type Outcome } from './keys.ts';
+import { clockReadings, layOut } from './layout.ts';
+import type { Moment, Scene } from './scene.ts';
+import { lastHelpTop } from './screens/help.ts';
+import { activeList, anchored, listNamed } from './view/cursors.ts';
+import { focusOf } from './view/panes.ts';
+import { type ChartRoom, initialView, requestFor, type ViewState } from './view/state.ts';
+
+export class Viewer {
+  /** Shown until the next key. */
+  notice?: string;
+  private view: ViewState;
+  private snapshot: Snapshot;
+  private size: Size = { width: 80, height: 24 };
+  private chartRoom?: ChartRoom;
+  private sent = { serial: 0, all: '', subject: '', charts: '' };
+  /** The last request that changed what there is to select, or to move along. */
+  private awaitedSerial = 0;
+  private answeredSerial = 0;
+  private hasKeys = false;
+  private paused?: { moment?: Moment; subject: string };
+
+  constructor(
+    logdirs: string[],
+    window: number,
+    private readonly isInteractive = true,
+  ) {
+    this.view = initialView(window);
+    this.snapshot = {
+      serial: 0,
+      logdirs: logdirs.map((path) => ({ path, exists: true })),
+      loading: { readBytes: 0, totalBytes: 0 },
+      jobCount: 0,
+      problems: EMPTY_LIST,
+      notes: [],
+      hardware: { nodes: [], gpus: EMPTY_LIST },
+    };
+  }
+
+  /** Whether the next key would act on rows or a chart that are about to change. */
+  get awaitsAnswer(): boolean {
+    return this.hasKeys && this.answeredSerial < this.awaitedSerial;
+  }
+
+  press(key: string): Exclude<Outcome, ViewState> | undefined {
+    const outcome = applyKey(key, this.shownView, this.snapshot);
+    this.notice = undefined;
+    if (typeof outcome === 'string') return outcome;
+    this.hasKeys = true;
+    const helpTop =
+      outcome.helpTop && Math.min(outcome.helpTop, lastHelpTop({ ...this.size, height: this.size.height - 2 }));
+    this.view = { ...outcome, helpTop };
+    // Going on needs fresh data, also from a job that has gone quiet since.
+    if (this.paused && !outcome.isPaused) this.sent.all = '';
+    this.paused = outcome.isPaused ? (this.paused ?? { subject: this.sent.subject }) : undefined;
+    return undefined;
+  }
+
+  hear(snapshot: Snapshot): void {
+    const isAnswer = snapshot.serial === this.sent.serial && snapshot.serial > this.answeredSerial;
+    this.answeredSerial = snapshot.serial;
+    if (!this.paused) this.snapshot = snapshot;
+    else if (isAnswer) this.hearWhilePaused(snapshot);
+    // Until a key is pressed, the selection is the top row, whichever that is.
+    if (this.hasKeys && snapshot.serial === this.sent.serial) this.view = anchored(this.view, this.snapshot);
+  }
+
+  frame(size: Size, moment: Moment): Frame {
+    this.size = size;
+    this.chartRoom = undefined;
+    return layOut(this.scene(moment), size);
+  }
+
+  clocks(size: Size, moment: Moment): string {
+    return clockReadings(this.scene(moment), size);
+  }
+
+  /** What the last frame needs, unless it has been asked for already. */
+  takeRequest(): ViewRequest | undefined {
+    const request = requestFor(this.shownView, this.size.height, this.chartRoom);
+    const all = JSON.stringify(request);
+    if (all === this.sent.all) return undefined;
+    const subject = JSON.stringify({ ...request, cursors: undefined, charts: undefined });
+    const sent = { serial: this.sent.serial + 1, all, subject, charts: JSON.stringify(request.charts) };
+    if (subject !== this.sent.subject || sent.charts !== this.sent.charts) this.awaitedSerial = sent.serial;
+    this.sent = sent;
+    return { ...request, serial: sent.serial };
+  }
+
+  private get shownView(): ViewState {
+    return { ...this.view, focus: focusOf(this.view, this.snapshot) };
+  }
+
+  /** What is on screen is held, as far as the keys can be answered from it. */
+  private hearWhilePaused(snapshot: Snapshot): void {
+    const name = activeList(this.view);
+    const list = listNamed(name, this.snapshot);
+    const isOutOfRows = list.rows.length > 0 && !selectedRow(list, this.view.cursors[name]);
+    const isHeld = !isOutOfRows && this.paused?.subject === this.sent.subject;
+    this.snapshot = isHeld ? { ...this.snapshot, charts: snapshot.charts } : snapshot;
+    if (!isHeld) this.paused = { subject: this.sent.subject };
+  }
+
+  private scene(now: Moment): Scene {
+    if (this.paused) this.paused.moment ??= now;
+    const { snapshot, isInteractive, notice } = this;
+    const onChartRoom = (room: ChartRoom): void => {
+      this.chartRoom = room;
+    };
+    return { snapshot, view: this.shownView, moment: this.paused?.moment ?? now, isInteractive, notice, onChartRoom };
+  }
+}
