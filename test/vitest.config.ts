@@ -3,13 +3,22 @@ import { defineConfig } from 'vitest/config';
 
 const root = fileURLToPath(new URL('..', import.meta.url));
 
+// No test may depend on the config or the locale of whoever runs it.
+Object.assign(process.env, { XDG_CONFIG_HOME: '/nonexistent', LC_ALL: 'C.UTF-8' });
+
 export default defineConfig({
   root,
   test: {
     projects: [
       {
         root,
-        test: { name: 'unit', include: ['test/**/*.test.ts'], exclude: ['test/integration/**'], testTimeout: 60_000 },
+        test: {
+          name: 'unit',
+          include: ['test/**/*.test.ts'],
+          exclude: ['test/integration/**'],
+          testTimeout: 60_000,
+          maxWorkers: '100%',
+        },
       },
       {
         root,
@@ -20,6 +29,7 @@ export default defineConfig({
           hookTimeout: 240_000,
           // Real jobs compete for the cores, and a starved job looks stalled.
           fileParallelism: false,
+          sequence: { groupOrder: 1 },
         },
       },
     ],

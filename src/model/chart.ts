@@ -58,6 +58,7 @@ export interface ChartCursor {
 }
 
 export interface ChartView {
+  title: string;
   isSelected: boolean;
   unit: ChartUnit;
   /** `count` numbers spans that carry no step. `time` is seconds since the job began. */

@@ -21,6 +21,8 @@ export interface SpanAcrossRanks {
   medianSec: number;
   worstSec: number;
   worstRank: number;
+  /** Whether it is a part of every step, and so can hold the others up every step. */
+  isOfEveryStep: boolean;
 }
 
 export interface ActivityGroup {

@@ -21,8 +21,10 @@ export function footerLine({ view, notice }: Scene, width: number): string {
     .flatMap((binding) => (binding.hint ? hint(shortLabel(binding.label), binding.hint) : []));
   if (place !== 'filter') {
     const back = (place !== 'panes' || view.isFilled) && hint('esc', 'back');
+    const clear =
+      filterOf(view) !== '' && !back && hint('esc', `clear /${cutMiddle(safe(filterOf(view)), width >> 2)}`);
     return joinFitting(
-      [view.isPaused && hint('P', 'resume'), ...hints.slice(0, 2), back, ...hints.slice(2)],
+      [view.isPaused && hint('P', 'resume'), ...hints.slice(0, 2), back || clear, ...hints.slice(2)],
       '  ',
       width,
     );

@@ -59,7 +59,7 @@ function body(scene: Scene, size: Size, isShort: boolean): Panel[] {
   const { helpTop, screen } = scene.view;
   const whole = (lines: string[]): Panel[] => [panel(lines, size.width, size.height)];
   if (size.height === 0) return whole([]);
-  if (helpTop !== undefined) return whole(helpScreen(helpTop, size));
+  if (helpTop !== undefined) return whole(helpScreen(helpTop, screen, size));
   if (screen === 'panes') return panesScreen(scene, size, isShort);
   return whole((screen === 'chart' ? chartScreen : runsScreen)(scene, size));
 }

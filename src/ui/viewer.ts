@@ -53,7 +53,8 @@ export class Viewer {
     if (typeof outcome === 'string') return outcome;
     this.hasKeys = true;
     const helpTop =
-      outcome.helpTop && Math.min(outcome.helpTop, lastHelpTop({ ...this.size, height: this.size.height - 2 }));
+      outcome.helpTop &&
+      Math.min(outcome.helpTop, lastHelpTop({ ...this.size, height: this.size.height - 2 }, outcome.screen));
     this.view = { ...outcome, helpTop };
     // Going on needs fresh data, also from a job that has gone quiet since.
     if (this.paused && !outcome.isPaused) this.sent.all = '';

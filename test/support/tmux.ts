@@ -59,6 +59,11 @@ class Pane {
     this.tmux('send-keys', ...keys);
   }
 
+  press(keys, ...conditions) {
+    this.sendKeys('--', ...keys);
+    return this.waitFor(...conditions);
+  }
+
   capture() {
     return this.tmux('capture-pane', '-p').replace(/\n$/, '');
   }

@@ -2,6 +2,8 @@ import fc from 'fast-check';
 import stringWidth from 'string-width';
 import { describe, expect, test } from 'vitest';
 import { frameLines } from '../../src/ui/frame.ts';
+import { KEY_TABLE } from '../../src/ui/keys.ts';
+import { inAscii } from '../../src/ui/text/ascii.ts';
 import { unstyled } from '../../src/ui/text/style.ts';
 import { eventFile } from '../support/event-files.ts';
 import { copyOfCase, tempFolder } from '../support/folders.ts';
@@ -64,7 +66,7 @@ test('loss comes first and speed next, not the order of the alphabet', async () 
 
 test('a wide pane shows all six statistics, also beside the span tree', async () => {
   const tags = Object.fromEntries(Array.from({ length: 60 }, (_, at) => [`layer/${at}`, at]));
-  expect((await busyScreen(160, 48, tags)).text).toMatch(/last +mean +min +max +std +t95 +t99 +─ spans/);
+  expect((await busyScreen(160, 48, tags)).text).toMatch(/last +mean +min +max +std +t95 +t99 +─ 2 spans/);
 });
 
 test("an open span's clock runs between snapshots", async () => {
@@ -114,11 +116,13 @@ test('no size, key or tag makes a frame overflow or lets a control character thr
     24,
     Object.fromEntries(hostile.map((tag, at) => [tag, [Number.NaN, -1e300, 1e-300, 0][at % 4]])),
   );
-  const keys = fc.array(fc.constantFrom('up', 'down', 'end', 'home', 'pageDown', 'tab', 'w', '?'), { maxLength: 6 });
+  const names = Object.values(KEY_TABLE).flatMap((bindings) => bindings.flatMap(({ actions }) => Object.keys(actions)));
+  const keys = fc.array(fc.constantFrom(...names, '损'), { maxLength: 4 });
   const fits = (width, height, pressed) => {
     screen.size = { width, height };
     const lines = frameLines(screen.press(...pressed).frame).map(unstyled);
     expect(lines).toHaveLength(height);
+    expect(lines.map(inAscii).filter((line) => line.length !== width || /[^ -~]/.test(line))).toEqual([]);
     expect(lines.filter((line) => stringWidth(line) !== width || /[\p{Cc}\u202e]/u.test(line))).toEqual([]);
   };
   fc.assert(fc.property(fc.integer({ min: 1, max: 220 }), fc.integer({ min: 1, max: 60 }), keys, fits), {

@@ -105,12 +105,16 @@ function worthShowing(nodes: JobNode[], startedSec: number[]): JobNode[] {
   const probed = nodes.filter(({ isLocal, state }) => !isLocal && state === 'live');
   const firstStartSec = -largest(nodes.map((node, at) => (probed.includes(node) ? -startedSec[at]! : -Infinity)));
   const local = nodes.find(({ isLocal }) => isLocal);
-  const isReadHere = (node: JobNode): boolean => node.state !== 'live' && node.name === local?.name;
+  const knowsLess = (node: JobNode): boolean => node.state !== 'live' || node.gpus.length < local!.gpus.length;
+  const isReadHere = (node: JobNode): boolean => node.name === local?.name && knowsLess(node);
   const hasOthers = nodes.some((node) => node !== local && !isReadHere(node));
   return nodes.filter((node) => {
     // A login node's own load is of no interest, and a probe here reads the same GPUs.
     if (node === local)
-      return !hasOthers || (node.gpus.length > 0 && !probed.some(({ hostname }) => hostname === node.hostname));
+      return (
+        !hasOthers ||
+        (node.gpus.length > 0 && !probed.some((each) => each.hostname === node.hostname && !knowsLess(each)))
+      );
     // The nodes of a launch before the requeue are no loss.
     return !isReadHere(node) && (node.state === 'live' || probed.length === 0 || node.readSec > firstStartSec);
   });

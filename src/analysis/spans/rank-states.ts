@@ -1,4 +1,5 @@
 // Every rank's present, and each span's duration across ranks.
+import { isInferPath } from '../../conventions/phase.ts';
 import { BETWEEN_SPANS, NO_TRACE, type RankState, type SpanAcrossRanks } from '../../model/ranks.ts';
 import { SPAN } from '../../model/span-names.ts';
 import type { FileLog } from '../../store/file-log.ts';
@@ -47,26 +48,30 @@ export interface SpanByRank extends SpanAcrossRanks {
 
 /** The spans that repeat, in the order of the tree. */
 export function spansAcrossRanks(ranks: RankSpans[], groups: RankProfile[][] | string): SpanByRank[] {
-  const byPath = new Map<string, { name: string; byRank: Map<number, number> }>();
-  const note = (key: string, name: string, rank: number, values: ArrayLike<number>): void => {
-    const span = byPath.get(key) ?? { name, byRank: new Map() };
+  const byPath = new Map<string, Pick<SpanByRank, 'name' | 'byRank' | 'isOfEveryStep'>>();
+  const note = (key: string, name: string, rank: number, values: ArrayLike<number>, isOfEveryStep: boolean): void => {
+    const span = byPath.get(key) ?? { name, isOfEveryStep, byRank: new Map() };
     const sec = median(values);
-    if (Number.isFinite(sec)) byPath.set(key, { name, byRank: span.byRank.set(rank, sec) });
+    if (Number.isFinite(sec)) byPath.set(key, span).get(key)!.byRank.set(rank, sec);
   };
   const recent = profiledSteps(ranks.length);
-  for (const { rank, root } of ranks.length > 1 ? ranks : []) {
+  for (const { rank, root, step } of ranks.length > 1 ? ranks : []) {
     for (const { path, name, durations } of root.descendants()) {
       const { length } = durations;
-      if (length > 1) note(path.join('\0'), name, rank!, durations.values(Math.max(0, length - recent), length));
+      const isOfEveryStep =
+        durations !== step?.durations && 2 * length >= (step?.durations.length ?? 0) && !isInferPath(path);
+      if (length > 1)
+        note(path.join('\0'), name, rank!, durations.values(Math.max(0, length - recent), length), isOfEveryStep);
     }
   }
   for (const { rank, stepSec, parts } of ranks.length < 2 && typeof groups !== 'string' ? groups.flat() : []) {
-    for (const [name, values] of [[SPAN.trainingStep, stepSec] as const, ...parts]) note(name, name, rank, values);
+    for (const [name, values] of [[SPAN.trainingStep, stepSec] as const, ...parts])
+      note(name, name, rank, values, values !== stepSec);
   }
   return [...byPath.values()]
     .filter(({ byRank }) => byRank.size > 1)
-    .map(({ name, byRank }) => {
+    .map(({ name, byRank, isOfEveryStep }) => {
       const [worstRank, worstSec] = [...byRank].reduce((worst, each) => (each[1] > worst[1] ? each : worst));
-      return { name, byRank, medianSec: median([...byRank.values()]), worstSec, worstRank };
+      return { name, byRank, isOfEveryStep, medianSec: median([...byRank.values()]), worstSec, worstRank };
     });
 }

@@ -32,6 +32,7 @@ export interface Line {
 }
 
 export interface Subject {
+  title: string;
   /** The first is the selected one. */
   lines: Line[];
   unit: ChartUnit;
@@ -63,6 +64,7 @@ export function chartOf(
   const cursor = request.cursor && cursorOn(main, cuts[0]!, range, request);
   const { bounds } = cuts[0]!;
   return {
+    title: subject.title,
     unit: subject.unit,
     axis,
     ...range,

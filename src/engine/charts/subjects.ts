@@ -3,7 +3,7 @@ import type { JobOutline } from '../../analysis/job-facts.ts';
 import { partnersOf } from '../../analysis/metrics/partners.ts';
 import type { ChartUnit, Mark } from '../../model/chart.ts';
 import type { GpuMeasure } from '../../model/hardware.ts';
-import type { Verdict } from '../../model/verdict.ts';
+import type { FindingCode, Verdict } from '../../model/verdict.ts';
 import { Columns } from '../../store/columns.ts';
 import { Points } from '../../store/points.ts';
 import type { SpanGroup } from '../../store/span-group.ts';
@@ -17,6 +17,9 @@ export interface DrawnJob {
   verdict?: Verdict;
   color: number;
 }
+
+/** Their step is only where the judged steps begin. */
+const WITHOUT_ONSET: readonly FindingCode[] = ['straggler', 'input_bound'];
 
 const MEASURES: Record<GpuMeasure, [name: string, unit: ChartUnit]> = {
   utilizationPercent: ['utilisation', '%'],
@@ -38,12 +41,13 @@ export function metricSubject(listed: ListedMetric, job: DrawnJob, overlays: Dra
   };
   const partners = metric && overlays.length === 0 ? partnersOf(metric, job.outline.metrics) : [];
   const lines = [
-    lineIn(job, listed, overlays.length > 0 ? `${label} ${job.name}` : label),
+    lineIn(job, listed, overlays.length > 0 ? job.name : label),
     ...partners.map((partner, at) => lineIn(job, partner, partner.label, at + 1)),
     ...overlays.map((other) => lineIn(other, alike(other), other.name)),
   ];
   return {
     ...ofJob(job),
+    title: label,
     lines: lines.flat(),
     unit: listed.unitSec === undefined ? 'number' : 'seconds',
     axes: ['step', 'time'],
@@ -58,12 +62,12 @@ export function spanSubject({ name, path, durations }: SpanGroup, job: DrawnJob,
     );
     return group ? lineOf(other, group.durations, other.name, other.color) : [];
   });
-  const lines = [lineOf(job, durations, name, job.color), ...others];
+  const lines = [lineOf(job, durations, others.length > 0 ? job.name : name, job.color), ...others];
   // After a restart, the same steps come again.
   const hasSteps =
     !job.outline.spans?.attemptStarts.length &&
     lines.every(({ points }) => points.length > 0 && points.stepAt(0) <= points.stepAt(points.length - 1));
-  return { ...ofJob(job), lines, unit: 'seconds', axes: [hasSteps ? 'step' : 'count', 'time'] };
+  return { ...ofJob(job), title: name, lines, unit: 'seconds', axes: [hasSteps ? 'step' : 'count', 'time'] };
 }
 
 export function gpuSubject({ gpu, node }: ListedGpu, measure: GpuMeasure): Subject {
@@ -75,6 +79,7 @@ export function gpuSubject({ gpu, node }: ListedGpu, measure: GpuMeasure): Subje
   const [name, unit] = MEASURES[measure];
   const label = `GPU ${gpu.index}${node.isLocal ? '' : ` on ${node.name}`} ${name}`;
   return {
+    title: label,
     lines: [{ label, color: 0, points, scale: 1, originSec: times[0]! }],
     unit,
     axes: ['time'],
@@ -107,7 +112,9 @@ function ofJob({ outline: { axis: metric }, verdict }: DrawnJob): Pick<Subject, 
       ...(hasWarmup ? [{ kind: 'warmup', x: xOf(startStep), toX: xOf(steadyStep) } as const] : []),
       ...restarts.map(({ step }): Mark => ({ kind: 'restart', x: xOf(step), step })),
       ...(verdict?.findings ?? []).flatMap(({ step, code, severity }): Mark | [] =>
-        step === undefined ? [] : { kind: 'finding', x: xOf(step), step, code, severity },
+        step === undefined || WITHOUT_ONSET.includes(code)
+          ? []
+          : { kind: 'finding', x: xOf(step), step, code, severity },
       ),
     ];
   };

@@ -11,12 +11,9 @@ const MOST_SPANS = 40;
 
 const gapSec = ({ worstSec, medianSec }: SpanAcrossRanks): number => worstSec - medianSec;
 
-export function ranksView(
-  { ranks, rankSpans, pace, spans }: JobFacts,
-  { cursors, rows }: ViewRequest,
-): RanksView | undefined {
+export function ranksView({ ranks, rankSpans, pace }: JobFacts, { cursors, rows }: ViewRequest): RanksView | undefined {
   if (ranks.length < 2) return undefined;
-  const ofEveryStep = rankSpans.filter(({ name }) => name !== spans?.step?.name);
+  const ofEveryStep = rankSpans.filter(({ isOfEveryStep }) => isOfEveryStep);
   const telling = (ofEveryStep.length > 0 ? ofEveryStep : rankSpans).toSorted((a, b) => gapSec(b) - gapSec(a))[0];
   const scaleSec =
     telling && Math.max(gapSec(telling), LEAST_SCALE_SHARE * (pace?.stepTimeSec.mean ?? telling.medianSec));

@@ -6,6 +6,8 @@ import { DOTS_PER_CELL } from '../../model/chart.ts';
 export const DOTS_PER_ROW = 4;
 const BLANK_BRAILLE = 0x2800;
 
+export const brailleOf = (dots: number): string => String.fromCharCode(BLANK_BRAILLE + dots);
+
 export type Segment = [fromX: number, fromY: number, toX: number, toY: number];
 
 /** Calls `put` for each cell that the segments touch. They are in dots from the top left. */
@@ -13,7 +15,7 @@ export function drawSegments(
   segments: Segment[],
   width: number,
   height: number,
-  put: (cell: number, char: string) => void,
+  put: (cell: number, dots: number) => void,
 ): void {
   const context = new Context(width * DOTS_PER_CELL, height * DOTS_PER_ROW);
   context.beginPath();
@@ -23,6 +25,5 @@ export function drawSegments(
   }
   context.stroke();
   const { content } = context.canvas;
-  for (let cell = 0; cell < content.length; cell++)
-    if (content[cell] !== 0) put(cell, String.fromCharCode(BLANK_BRAILLE + content[cell]!));
+  for (let cell = 0; cell < content.length; cell++) if (content[cell] !== 0) put(cell, content[cell]!);
 }

@@ -37,7 +37,7 @@ export function legendParts({ curves, unit, cursor }: ChartView, width: number):
       SHORTEST_LABEL,
       Math.floor(width / (cursor ? 1 : Math.min(2, curves.length))) - widthOf(letter + value) - 2,
     );
-    return `${letter}${cutMiddle(safe(curve.label), room)} ${value}`;
+    return `${letter}${curveStyle(curve.color)(cutMiddle(safe(curve.label), room))} ${value}`;
   });
 }
 

@@ -3,7 +3,7 @@ import { type ChartView, type Curve, columnOf, DOTS_PER_CELL, type Mark } from '
 import { critical, curveStyle, faint, type Style, strong, warning } from '../text/style.ts';
 import { padStart } from '../text/width.ts';
 import type { ChartState } from '../view/state.ts';
-import { DOTS_PER_ROW, drawSegments, type Segment } from './canvas.ts';
+import { brailleOf, DOTS_PER_ROW, drawSegments, type Segment } from './canvas.ts';
 import { Cells } from './cells.ts';
 import { type Scale, scaleOf } from './scale.ts';
 import { smoothed } from './smoothing.ts';
@@ -61,11 +61,17 @@ function drawCurves(cells: Cells, chart: ChartView, { smoothing }: ChartState, s
   const { curves, cursor } = chart;
   const { width, height } = cells;
   const rowOf = (value: number): number => Math.floor(scale.dotOf(value) / DOTS_PER_ROW);
+  // Curves that cross share a cell's dots, in the colour of the last.
+  const dotsSoFar = new Uint8Array(width * height);
   const draw = (curve: Curve, style: Style): void =>
-    drawSegments(segmentsOf(curve, scale, width), width, height, (cell, char) => cells.putAt(cell, char, style));
+    drawSegments(segmentsOf(curve, scale, width), width, height, (cell, dots) => {
+      dotsSoFar[cell]! |= dots;
+      cells.putAt(cell, brailleOf(dotsSoFar[cell]!), style);
+    });
 
   for (let row = 0; cursor && row < height; row++) cells.put(cellOf(cursor.x, chart, width), row, '│', faint);
   for (const curve of curves) draw(curve, smoothing > 0 ? faint : curveStyle(curve.color));
+  dotsSoFar.fill(0);
   for (const curve of smoothing > 0 ? curves : []) {
     const mean = smoothed(curve.mean, smoothing);
     draw({ ...curve, low: mean, high: mean, mean }, curveStyle(curve.color));

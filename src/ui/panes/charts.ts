@@ -3,14 +3,15 @@ import type { ChartView } from '../../model/chart.ts';
 import { legendParts, modeWords } from '../chart/captions.ts';
 import { columnsFor, plotLines } from '../chart/plot.ts';
 import type { Size } from '../frame.ts';
-import { fit, joinFitting } from '../text/width.ts';
+import { faint, strong } from '../text/style.ts';
+import { cutMiddle, fit, joinFitting, safe, widthOf } from '../text/width.ts';
 import type { ChartRoom, ChartState } from '../view/state.ts';
 import { titleRule } from '../widgets/columns.ts';
 import { cursorMark } from '../widgets/scroll.ts';
 import { emptyLines, type Pane } from './pane.ts';
 
 /** Of one chart, in a grid that has the screen to itself and in one that takes spare room. */
-const LEAST_SIZE = { filled: { width: 38, height: 9 }, spare: { width: 70, height: 14 } };
+const LEAST_SIZE = { filled: { width: 38, height: 9 }, spare: { width: 70, height: 11 } };
 const GUTTER = 2;
 
 interface Grid extends Size {
@@ -40,9 +41,12 @@ export function chartsPane(charts: ChartView[] | undefined, state: ChartState, g
   const padded = (lines: string[]): string[] => Array.from({ length: pane.height }, (_, at) => lines[at] ?? '');
   if (!charts?.length) return padded(emptyLines(pane, charts ? 'no metric to draw' : ''));
   const drawn = charts.slice(0, grid.across * grid.down).map((chart) => {
-    const legend = joinFitting(legendParts(chart, grid.width - 2), '  ', grid.width - 2);
-    const mark = cursorMark(chart.isSelected && charts.length > 1 && pane.hasFocus);
-    return [`${mark} ${legend}`, ...plotLines(chart, state, grid.width, grid.height - 1)];
+    // With other jobs overlaid, the curves are named after their jobs.
+    const title = chart.title !== chart.curves[0]!.label && strong(cutMiddle(safe(chart.title), grid.width - 4));
+    const legend = joinFitting([title, ...legendParts(chart, grid.width - 4)], '  ', grid.width - 4);
+    const mark = chart.isSelected && pane.hasFocus ? cursorMark(true) : faint('─');
+    const rule = faint('─'.repeat(Math.max(0, grid.width - widthOf(legend) - 3)));
+    return [`${mark} ${legend} ${rule}`, ...plotLines(chart, state, grid.width, grid.height - 1)];
   });
   const lines = Array.from({ length: grid.down * grid.height }, (_, line) => {
     const band = Math.floor(line / grid.height) * grid.across;

@@ -55,8 +55,10 @@ export function metricsPane({ metrics, window }: JobView, query: MetricQuery, pa
     const curve = sparkline(row.outline, Math.min(WIDEST_SPARKLINE, sparklineRoom), row.mark?.place);
     return start + padEnd(curve, sparklineRoom) + cells(columns, row);
   });
+  const matches = `${formatCount(metrics.total)} of ${formatCount(metrics.unfiltered)}`;
+  const filterRoom = width - totalWidth(columns) - widthOf(pane.title + matches) - 8;
   const details = [
-    query.filter !== '' && `/${safe(query.filter)} ${formatCount(metrics.total)} of ${formatCount(metrics.unfiltered)}`,
+    query.filter !== '' && `/${cutMiddle(safe(query.filter), filterRoom)} ${matches}`,
     query.sort !== 'importance' && `by ${query.sort}`,
     window === 'all' ? 'whole run' : `last ${formatCount(window)}`,
     note,

@@ -31,7 +31,7 @@ export const ranksHeight = ({ total, spans }: RanksView): number =>
 /** With the focus the ranks scroll as rows, however many they are. */
 export function ranksPane(ranks: RanksView, pane: Pane): string[] {
   const { width, height, hasFocus, nowSec } = pane;
-  const { total, groups, spans, telling } = ranks;
+  const { total, groups, spans } = ranks;
   const hasTraces = groups.some(({ first }) => first.activity !== NO_TRACE);
   const now = hasTraces ? [`  ${activityWords(groups, nowSec).map(safe).join(SEPARATOR)}`] : [];
   const room = Math.max(0, height - 1 - now.length);
@@ -40,9 +40,7 @@ export function ranksPane(ranks: RanksView, pane: Pane): string[] {
   const left = room - spanCount;
 
   const widest = spans.toSorted((a, b) => b.worstSec - b.medianSec - (a.worstSec - a.medianSec));
-  const kept = widest
-    .toSorted((a, b) => Number(b.name === telling?.name) - Number(a.name === telling?.name))
-    .slice(0, spanCount);
+  const kept = widest.toSorted((a, b) => Number(b.isOfEveryStep) - Number(a.isOfEveryStep)).slice(0, spanCount);
   const columns = spanCount > 0 ? columnsThatFit(SPAN_COLUMNS, width - 14) : [];
   const nameWidth = width - totalWidth(columns) - 2;
   const spanLines = spans

@@ -21,7 +21,7 @@ export function chartScreen({ snapshot, view, onChartRoom }: Scene, { width, hei
     const why = snapshot.charts?.length === 0 ? 'nothing to draw yet; esc goes back' : '';
     return [titleRule(focused('chart'), [], width), faint(`  ${why}`), ...details];
   }
-  const name = focused(cutMiddle(safe(chart.curves[0]!.label), Math.max(1, width - 16)));
+  const name = focused(cutMiddle(safe(chart.title), Math.max(1, width - 16)));
   const title = titleRule(name, [...modeWords(chart, view.chart), view.chart.zoom && 'zoomed'], width);
   const [place, ...times] = cursorWords(chart);
   const reading = flow([place ?? [], legendParts(chart, width), times].flat(), '  ', width);

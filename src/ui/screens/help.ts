@@ -1,6 +1,6 @@
 // The key table, in as many columns as fit.
 import type { Size } from '../frame.ts';
-import { KEY_TABLE } from '../keys.ts';
+import { type Binding, KEY_TABLE, type Place } from '../keys.ts';
 import { faint, focused, strong } from '../text/style.ts';
 import { fit, flow, padEnd, wrap } from '../text/width.ts';
 import { PANES } from '../view/state.ts';
@@ -11,17 +11,22 @@ import { paneLabel, paneNumber } from './slots.ts';
 const KEY_WIDTH = 17;
 const COLUMN_WIDTH = 60;
 
-function helpLines(width: number): string[] {
+/** The keys of the screen behind the help come first. */
+function helpLines(width: number, screen?: Place): string[] {
+  const isOwn = (bindings: Binding[]): number =>
+    Number(screen !== 'panes' && bindings.every(({ on }) => on.join() === screen));
   const across = Math.max(1, Math.min(2, Math.floor(width / COLUMN_WIDTH)));
   const columnWidth = Math.floor(width / across);
-  const sections = Object.entries(KEY_TABLE).map(([heading, bindings]) => [
-    faint(heading),
-    ...bindings.flatMap(({ label, help }) =>
-      wrap(help, columnWidth - KEY_WIDTH - 3).map(
-        (line, at) => `  ${padEnd(at === 0 ? strong(label) : '', KEY_WIDTH)}${line}`,
+  const sections = Object.entries(KEY_TABLE)
+    .sort((a, b) => isOwn(b[1]) - isOwn(a[1]))
+    .map(([heading, bindings]) => [
+      faint(heading),
+      ...bindings.flatMap(({ label, help }) =>
+        wrap(help, columnWidth - KEY_WIDTH - 3).map(
+          (line, at) => `  ${padEnd(at === 0 ? strong(label) : '', KEY_WIDTH)}${line}`,
+        ),
       ),
-    ),
-  ]);
+    ]);
   const perColumn = Math.ceil(sections.length / across);
   const columns = Array.from({ length: across }, (_, at) =>
     sections.slice(at * perColumn, (at + 1) * perColumn).flat(),
@@ -40,11 +45,12 @@ function helpLines(width: number): string[] {
   ];
 }
 
-export const lastHelpTop = ({ width, height }: Size): number => Math.max(0, helpLines(width).length - (height - 1));
+export const lastHelpTop = ({ width, height }: Size, screen: Place): number =>
+  Math.max(0, helpLines(width, screen).length - (height - 1));
 
-export function helpScreen(top: number, size: Size): string[] {
-  const [lines, room] = [helpLines(size.width), size.height - 1];
-  const first = Math.min(top, lastHelpTop(size));
+export function helpScreen(top: number, screen: Place, size: Size): string[] {
+  const [lines, room] = [helpLines(size.width, screen), size.height - 1];
+  const first = Math.min(top, lastHelpTop(size, screen));
   return [
     titleRule(focused('help'), [scrollNote(first, room, lines.length), 'esc closes it'], size.width),
     ...lines.slice(first, first + room),
