@@ -71,17 +71,17 @@ class Records {
 }
 
 /** Every tag at every step from 1 on: noisy falling curves, the same on each call. */
-export function writeBigLog(logdir, steps) {
+export function writeBigLog(logdir, steps, startSec = START_SEC) {
   mkdirSync(logdir, { recursive: true });
-  const file = openSync(join(logdir, `events.out.tfevents.${START_SEC}.node01.1.0`), 'w');
+  const file = openSync(join(logdir, `events.out.tfevents.${Math.floor(startSec)}.node01.1.0`), 'w');
   const records = new Records();
-  records.event(START_SEC, () => records.text(KEY.fileVersion, 'brain.Event:2'));
+  records.event(startSec, () => records.text(KEY.fileVersion, 'brain.Event:2'));
   let seed = 1;
   for (let step = 1; step <= steps; step++) {
     for (const [index, tag] of TAGS.entries()) {
       seed = (Math.imul(seed, 1103515245) + 12345) >>> 0;
       const value = (index + 1) * (1 + 5 / Math.sqrt(step)) + seed / 2 ** 32;
-      records.scalar(tag, step, value, START_SEC + step * 0.1 + index * 1e-5);
+      records.scalar(tag, step, value, startSec + step * 0.1 + index * 1e-5);
     }
     if (records.end > records.bytes.length - ROOM_FOR_A_STEP || step === steps) {
       writeFileSync(file, records.bytes.subarray(0, records.end));

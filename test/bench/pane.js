@@ -30,11 +30,11 @@ export class Pane {
   }
 
   /** Resolves to the time at which the screen first matched. */
-  async waitFor(pattern, patienceMs = 180_000) {
-    const deadlineMs = performance.now() + patienceMs;
+  async waitFor(pattern, restMs = 5) {
+    const deadlineMs = performance.now() + 180_000;
     while (!pattern.test(this.screen)) {
       assert(performance.now() < deadlineMs, `never saw ${pattern}:\n${this.screen}`);
-      await sleep(2);
+      await sleep(restMs);
     }
     return performance.now();
   }

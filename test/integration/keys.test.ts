@@ -80,8 +80,16 @@ test('a sweep of 2,000 runs lists, sorts, filters, overlays and switches', async
   await pane.press(['Home'], /› +r1234 .* 1 +1 +1234$/m);
   await pane.press(['Enter'], 'sweep/r1234');
   await pane.press(['r', '/', ...'lr=777', 'Enter', 'Space'], /›b +r777/);
-  writeFiles(cwd, { 'sweep/newest/metrics.csv': 'step,loss\n1,9\n' });
-  await pane.press(['r', 'Enter'], '2,001 jobs', /a─ r1234 1 +b─ r777 1\.457/);
+  await pane.press(['r', 'Enter'], /a─ r1234 1 +b─ r777 1\.457/);
+});
+
+test('a new job does not take the screen from one that was chosen', async () => {
+  const pane = await watchJob();
+  await pane.press(['r', 'Enter', 'r'], 'runs · 1 job');
+  writeFiles(pane.cwd, { 'job/new/metrics.csv': 'step,loss\n7,9\n' });
+  await pane.waitFor('runs · 2 jobs');
+  await pane.press(['Escape'], showsStep(1000));
+  await pane.press(['r', 'a'], showsStep(7));
 });
 
 test('panes open by number, take the focus by Tab and fill the screen, and spans and GPUs have charts', async () => {
@@ -98,7 +106,7 @@ test('panes open by number, take the focus by Tab and fill the screen, and spans
   await pane.press(['Escape'], '2 spans');
   await pane.press(['Tab', 'Down', 'Enter', 'm', 'm'], 'GPU 1 power', '312.5 W');
   await pane.press(['Escape'], '3 gpus');
-  await pane.press(['2', '3', '4'], lacks('2 spans'), lacks('Mock'), lacks('4 ranks'));
+  await pane.press(['2', '3', '4'], lacks('2 spans'), lacks('Mock'), lacks('─ 4 ranks'));
   await pane.press(
     [...'67890'],
     'is not judged',

@@ -22,7 +22,8 @@ export class Screen {
       this.latest = this.engine.snapshot(request, nowSec);
       return this.latest;
     };
-    if (this.request) this.viewer.hear(answer(this.request));
+    settledFrame(this.viewer, answer, this.size, nowSec);
+    this.viewer.hear(answer(this.request));
     return settledFrame(this.viewer, answer, this.size, nowSec);
   }
 

@@ -15,21 +15,13 @@ import type { Summary } from '../../model/stats.ts';
 import type { Digests } from '../../store/digests.ts';
 import type { Points } from '../../store/points.ts';
 import { scaled, summarize } from '../../store/summarize.ts';
-import { type Cut, Plotted } from './plotted.ts';
+import { type Cut, type Line, Plotted } from './plotted.ts';
 
 const FEWEST_POINTS_IN_VIEW = 6;
 /** A growing axis is lengthened in jumps, so that the curve stands still and few cells are repainted. */
 const GROWTH_SHARE = 0.08;
 /** More points in view than this are sampled for their spread and percentiles. */
 const MOST_EXACT_POINTS = 300_000;
-
-export interface Line {
-  label: string;
-  color: number;
-  points: Points;
-  scale: number;
-  originSec: number;
-}
 
 export interface Subject {
   title: string;
@@ -54,7 +46,7 @@ export function chartOf(
   const axis =
     request.axis === 'time' && subject.axes.includes('time') && hasTimes(filled[0]!) ? 'time' : subject.axes[0]!;
   const lines = filled.filter((line) => axis !== 'time' || hasTimes(line));
-  const plotted = lines.map(({ points, originSec, scale }) => new Plotted(points, axis, originSec, scale));
+  const plotted = lines.map((line) => new Plotted(line, axis));
   const main = plotted[0]!;
 
   const firstX = smallest(plotted.map((each) => each.xAt(0)));
@@ -71,10 +63,10 @@ export function chartOf(
     firstX,
     lastX,
     leastSpan: (FEWEST_POINTS_IN_VIEW * (main.xAt(main.points.length - 1) - main.xAt(0))) / main.points.length,
-    curves: plotted.map((each, at) => curveOf(lines[at]!, each, cuts[at]!, cursor)),
+    curves: plotted.map((each, at) => curveOf(each, cuts[at]!, cursor)),
     marks: subject.marksOn(axis).filter(({ x }) => Number.isFinite(x)),
     cursor,
-    summary: cursor && scaled(summaryOf(main.points, bounds[0]!, bounds.at(-1)!, digests), main.scale),
+    summary: cursor && scaled(summaryOf(main.points, bounds[0]!, bounds.at(-1)!, digests), main.line.scale),
   };
 }
 
@@ -92,11 +84,11 @@ function rangeOf(
   return { fromX: firstX, toX: jump > 0 ? Math.ceil(lastX / jump) * jump : lastX };
 }
 
-function curveOf({ label, color }: Line, plotted: Plotted, { extents }: Cut, cursor?: ChartCursor): Curve {
+function curveOf(plotted: Plotted, { extents }: Cut, cursor?: ChartCursor): Curve {
+  const { label, color, scale } = plotted.line;
   const column = (name: 'low' | 'high' | 'mean'): Float64Array => {
     const values = new Float64Array(extents.length);
-    for (const [at, extent] of extents.entries())
-      values[at] = extent.finite > 0 ? extent[name] * plotted.scale : Number.NaN;
+    for (const [at, extent] of extents.entries()) values[at] = extent.finite > 0 ? extent[name] * scale : Number.NaN;
     return values;
   };
   return {

@@ -6,6 +6,18 @@ import type { Mark, Points } from '../../store/points.ts';
 
 type Range = Pick<ChartView, 'fromX' | 'toX'>;
 
+export interface Line {
+  label: string;
+  color: number;
+  points: Points;
+  /** What a value is multiplied by. */
+  scale: number;
+  /** Where time begins. */
+  originSec: number;
+  /** For points that carry no step of their own. */
+  stepAt?(index: number): number;
+}
+
 export interface Cut {
   /** Column `n` holds the points from `bounds[n]` up to `bounds[n + 1]`. */
   bounds: number[];
@@ -15,18 +27,22 @@ export interface Cut {
 const lastCuts = new WeakMap<Points, Cut & { key: string; mark: Mark }>();
 
 export class Plotted {
+  readonly points: Points;
+
   constructor(
-    readonly points: Points,
+    readonly line: Line,
     private readonly axis: ChartView['axis'],
-    /** Where time begins. */
-    private readonly originSec: number,
-    /** What a value is multiplied by. */
-    readonly scale: number,
-  ) {}
+  ) {
+    this.points = line.points;
+  }
+
+  stepAt(index: number): number {
+    return this.line.stepAt ? this.line.stepAt(index) : this.points.stepAt(index);
+  }
 
   xAt(index: number): number {
     if (this.axis === 'count') return index + 1;
-    return this.axis === 'step' ? this.points.stepAt(index) : this.points.wallAt(index) - this.originSec;
+    return this.axis === 'step' ? this.stepAt(index) : this.points.wallAt(index) - this.line.originSec;
   }
 
   nearest(x: number): number {
@@ -50,11 +66,11 @@ export class Plotted {
 
   readingAt(index: number): Reading {
     const { points } = this;
-    const [step, wallSec] = [points.stepAt(index), points.wallAt(index)];
+    const [step, wallSec] = [this.stepAt(index), points.wallAt(index)];
     return {
       step: Number.isNaN(step) ? undefined : step,
       wallSec: isDate(wallSec) ? wallSec : undefined,
-      value: points.valueAt(index) * this.scale,
+      value: points.valueAt(index) * this.line.scale,
       isRough: points.isCondensed(index, index + 1),
     };
   }
@@ -62,7 +78,7 @@ export class Plotted {
   /** Every point in the range is in one column, so no spike is lost. New points cost only the columns they are in. */
   cut(range: Range, columns: number): Cut {
     const { points } = this;
-    const key = [this.axis, this.originSec, range.fromX, range.toX, columns].join();
+    const key = [this.axis, this.line.originSec, range.fromX, range.toX, columns].join();
     const last = lastCuts.get(points);
     const mark = last?.mark ?? points.mark();
     const bounds = last?.key === key ? last.bounds.filter((bound) => bound < mark.valid) : [];

@@ -9,7 +9,8 @@ import { Points } from '../../store/points.ts';
 import type { SpanGroup } from '../../store/span-group.ts';
 import type { ListedGpu } from '../views/hardware.ts';
 import { allMetrics, type ListedMetric } from '../views/metric-list.ts';
-import type { Line, Subject } from './chart.ts';
+import type { Subject } from './chart.ts';
+import type { Line } from './plotted.ts';
 
 export interface DrawnJob {
   name: string;
@@ -60,14 +61,26 @@ export function spanSubject({ name, path, durations }: SpanGroup, job: DrawnJob,
       (parent, part) => parent?.children.find((child) => child.name === part),
       other.outline.spans?.root,
     );
-    return group ? lineOf(other, group.durations, other.name, other.color) : [];
+    return group ? spanLine(other, group.durations, other.name) : [];
   });
-  const lines = [lineOf(job, durations, others.length > 0 ? job.name : name, job.color), ...others];
-  // After a restart, the same steps come again.
-  const hasSteps =
-    !job.outline.spans?.attemptStarts.length &&
-    lines.every(({ points }) => points.length > 0 && points.stepAt(0) <= points.stepAt(points.length - 1));
+  const lines = [spanLine(job, durations, others.length > 0 ? job.name : name), ...others];
+  const hasSteps = lines.every(({ stepAt }) => stepAt);
   return { ...ofJob(job), title: name, lines, unit: 'seconds', axes: [hasSteps ? 'step' : 'count', 'time'] };
+}
+
+/** A span is at the step in which, or after which, it began. After a restart the same steps come again, so it is at none. */
+function spanLine(job: DrawnJob, durations: Points, label: string): Line {
+  const { step, attemptStarts = [] } = job.outline.spans ?? {};
+  const steps = step?.durations;
+  const line = lineOf(job, durations, label, job.color);
+  if (!steps || attemptStarts.length > 0 || !(steps.stepAt(0) <= steps.stepAt(steps.length - 1))) return line;
+  const stepAt = (index: number): number =>
+    steps.stepAt(
+      steps === durations
+        ? index
+        : Math.max(0, steps.firstIndexWhere((at) => steps.wallAt(at) > durations.wallAt(index), 0) - 1),
+    );
+  return { ...line, stepAt };
 }
 
 export function gpuSubject({ gpu, node }: ListedGpu, measure: GpuMeasure): Subject {

@@ -19,7 +19,7 @@ async function watch(folder, ranks) {
   await once(job.stdout, 'data');
   const pane = new Pane(folder, [process.execPath, BIN, logdir]);
   try {
-    const namedMs = await pane.waitFor(new RegExp(`rank ${slowRank} \\(n\\d+\\) is a straggler`));
+    const namedMs = await pane.waitFor(new RegExp(`rank ${slowRank} \\(n\\d+\\) is a straggler`), 200);
     await sleep(10_000);
     const { cpuPercent, pssMb } = await pane.measure(MEASURED_SEC);
     const keys = [];
