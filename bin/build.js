@@ -3,6 +3,7 @@ import { mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { build } from 'esbuild';
+import { webAssemblyText } from './assemble.js';
 import { buildPython } from './build-python.js';
 import { buildTypes } from './build-types.js';
 import { licenceNotices } from './licence-notices.js';
@@ -65,7 +66,7 @@ const { metafile, outputFiles } = await build({
   banner: {
     js: 'import{createRequire as __createRequire}from"node:module";const require=__createRequire(import.meta.url);',
   },
-  plugins: [leanInk, quietCanvas],
+  plugins: [leanInk, quietCanvas, webAssemblyText],
   metafile: true,
   write: false,
   logLevel: 'warning',

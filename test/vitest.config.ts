@@ -1,7 +1,10 @@
 import { fileURLToPath } from 'node:url';
 import { defineConfig } from 'vitest/config';
+import { assembled } from '../bin/assemble.js';
 
 const root = fileURLToPath(new URL('..', import.meta.url));
+
+const plugins = [{ name: 'webassembly-text', load: (id) => (id.endsWith('.wat') ? assembled(id) : undefined) }];
 
 // No test may depend on the config or the locale of whoever runs it.
 Object.assign(process.env, { XDG_CONFIG_HOME: '/nonexistent', LC_ALL: 'C.UTF-8' });
@@ -12,6 +15,7 @@ export default defineConfig({
     projects: [
       {
         root,
+        plugins,
         test: {
           name: 'unit',
           include: ['test/**/*.test.ts'],
@@ -22,6 +26,7 @@ export default defineConfig({
       },
       {
         root,
+        plugins,
         test: {
           name: 'integration',
           include: ['test/integration/**/*.test.ts'],

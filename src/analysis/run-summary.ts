@@ -3,7 +3,7 @@ import type { MetricStats, Summary, Window } from '../model/stats.ts';
 import { windowStart } from '../store/digests.ts';
 import type { Points } from '../store/points.ts';
 import type { SpanGroup } from '../store/span-group.ts';
-import { summarize } from '../store/summarize.ts';
+import { summarizePoints } from '../store/summarize.ts';
 import { largest, smallest, sum } from './numbers/robust.ts';
 
 export type { Points } from '../store/points.ts';
@@ -44,7 +44,7 @@ export function withFolded(
 
 export function summarizeWindow(points: Points, window: Window): WindowSummary {
   const [first, last] = [windowStart(points, window), points.length - 1];
-  const summary = summarize(points.values(first, points.length));
+  const summary = summarizePoints(points, first, points.length);
   if (last < 0) return summary;
   return { ...summary, firstStep: points.stepAt(first), lastStep: points.stepAt(last), last: points.valueAt(last) };
 }

@@ -5,6 +5,21 @@ import type { Phase } from './phase.ts';
 export interface SeriesWriter {
   /** `wallSec` is NaN when the format holds no time. A NaN `value` is data. */
   append(step: number, wallSec: number, value: number): void;
+  /** A faster way to append many. */
+  appendAll?(block: PointBlock, from: number, to: number): void;
+}
+
+export interface PointBlock {
+  readonly steps: Float64Array;
+  readonly walls: Float64Array;
+  readonly values: Float64Array;
+}
+
+const FEWEST_WORTH_COPYING = 32;
+
+export function appendBlock(writer: SeriesWriter, block: PointBlock, from: number, to: number): void {
+  if (writer.appendAll && to - from >= FEWEST_WORTH_COPYING) writer.appendAll(block, from, to);
+  else for (let at = from; at < to; at++) writer.append(block.steps[at]!, block.walls[at]!, block.values[at]!);
 }
 
 /** One path of span names from the root. Times are Unix seconds, NaN when unknown. */

@@ -1,5 +1,5 @@
 // Points as three Float64 columns in chunks, so that appending never copies history or makes an object.
-import type { SeriesWriter } from '../model/sink.ts';
+import type { PointBlock, SeriesWriter } from '../model/sink.ts';
 import { Condensed } from './condensed.ts';
 import { Extent } from './extent.ts';
 
@@ -11,10 +11,7 @@ const FIRST_CAPACITY = 8;
 
 export const POINT_BYTES = 24;
 
-export interface Chunk {
-  readonly steps: Float64Array;
-  readonly walls: Float64Array;
-  readonly values: Float64Array;
+export interface Chunk extends PointBlock {
   /** Filled in from condensed points, so most are stand-ins. */
   readonly isResampled?: boolean;
   /** Of a full chunk, once it has been asked for. */
@@ -53,6 +50,21 @@ export class Columns implements SeriesWriter {
     last.steps[at] = step;
     last.walls[at] = wallSec;
     last.values[at] = value;
+  }
+
+  appendAll({ steps, walls, values }: PointBlock, from: number, to: number): void {
+    for (let start = from; start < to; ) {
+      if (this.length === this.capacity) this.grow();
+      const [at, end] = [
+        (this.length - this.condensedCount) & IN_CHUNK,
+        Math.min(to, start + this.capacity - this.length),
+      ];
+      this.last.steps.set(steps.subarray(start, end), at);
+      this.last.walls.set(walls.subarray(start, end), at);
+      this.last.values.set(values.subarray(start, end), at);
+      this.length += end - start;
+      start = end;
+    }
   }
 
   stepAt(index: number): number {
@@ -126,9 +138,7 @@ export class Columns implements SeriesWriter {
     this.condensed ??= new Condensed();
     this.scan(from, from + count, (chunk, start, end) => this.condensed!.add(chunk, start, end, mostStretches));
     const kept = new Columns();
-    this.scan(isCopied ? from + count : length, length, ({ steps, walls, values }, start, end) => {
-      for (let at = start; at < end; at++) kept.append(steps[at]!, walls[at]!, values[at]!);
-    });
+    if (isCopied) this.scan(from + count, length, (chunk, start, end) => kept.appendAll(chunk, start, end));
     this.chunks = isCopied ? kept.chunks : this.chunks.slice(count >> CHUNK_BITS);
     this.condensedCount += count;
     this.useLastChunk();

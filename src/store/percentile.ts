@@ -1,6 +1,9 @@
-/** By inclusive linear interpolation, in linear time. Reorders `finite`, which must not be empty. */
-export function percentile(finite: Float64Array, percent: number): number {
-  const position = ((finite.length - 1) * percent) / 100;
+/**
+ * By inclusive linear interpolation, in linear time. Reorders `finite`, which must not be empty. `lowerCount` values
+ * that lie below all of these, and below the percentile, count too.
+ */
+export function percentile(finite: Float64Array, percent: number, lowerCount = 0): number {
+  const position = ((lowerCount + finite.length - 1) * percent) / 100 - lowerCount;
   const below = Math.floor(position);
   select(finite, below);
   const low = finite[below]!;

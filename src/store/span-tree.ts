@@ -170,11 +170,8 @@ export class SpanNode implements SpanPath {
   private absorb(other: SpanNode): void {
     // A job's root span comes last and adopts everything, which must not mean a second copy of it all.
     if (this.durations.length === 0) this.durations = other.durations;
-    else {
-      other.durations.scan(0, other.durations.length, ({ steps, walls, values }, from, to) => {
-        for (let at = from; at < to; at++) this.durations.append(steps[at]!, walls[at]!, values[at]!);
-      });
-    }
+    else
+      other.durations.scan(0, other.durations.length, (chunk, from, to) => this.durations.appendAll(chunk, from, to));
     for (const span of other.openSpans) {
       span.node = this;
       this.openSpans.add(span);

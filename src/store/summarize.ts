@@ -1,6 +1,12 @@
 import type { Summary } from '../model/stats.ts';
 import { Moments } from './moments.ts';
 import { percentile } from './percentile.ts';
+import type { Points } from './points.ts';
+
+export const FEWEST_TO_SIFT = 20_000;
+const SAMPLED = 2048;
+/** Far enough below the 95th that a sample all but never puts it above. */
+const FLOOR_PERCENT = 92;
 
 /** Moves the finite values to the front of `values` and returns that part. */
 export function keepFinite(values: Float64Array): Float64Array {
@@ -15,12 +21,55 @@ export function keepFinite(values: Float64Array): Float64Array {
 /** Exact statistics. Uses `values` as scratch space. */
 export function summarize(values: Float64Array): Summary {
   const finite = keepFinite(values);
-  const counts = { count: values.length, nonFinite: values.length - finite.length, approximate: false };
-  if (finite.length === 0) return counts;
   const moments = new Moments();
   moments.add(finite);
+  return summaryOf(values.length, moments, finite);
+}
+
+/** The same. Only the highest values decide t95 and t99, so of a long series only those are copied. */
+export function summarizePoints(points: Points, from: number, to: number): Summary {
+  if (to - from < FEWEST_TO_SIFT) return summarize(points.values(from, to));
+  const sample = keepFinite(sampleOf(points, from, to, SAMPLED));
+  const floor = sample.length > 0 ? percentile(sample, FLOOR_PERCENT) : -Infinity;
+  const moments = new Moments();
+  // Pages that are never written cost nothing.
+  const highest = new Float64Array(to - from);
+  let kept = 0;
+  points.scan(from, to, ({ values }, start, end) => {
+    const own = values.subarray(start, end);
+    const keptIfFinite = appendFrom(floor, own, highest, kept);
+    const finite = keptIfFinite >= 0 ? own : keepFinite(own.slice());
+    kept = keptIfFinite >= 0 ? keptIfFinite : appendFrom(floor, finite, highest, kept);
+    moments.add(finite);
+  });
+  const holdsT95 = moments.count - kept <= 0.95 * (moments.count - 1) - 1;
+  return holdsT95 ? summaryOf(to - from, moments, highest.subarray(0, kept)) : summarize(points.values(from, to));
+}
+
+/** Steps of the golden ratio fall in with no period of the data. */
+export const sampleOf = (points: Points, from: number, to: number, count: number): Float64Array =>
+  new Float64Array(count).map((_, at) => points.valueAt(from + Math.floor(((at * 0.6180339887) % 1) * (to - from))));
+
+/** Returns the new count, or -1 at a value that is not finite. */
+function appendFrom(floor: number, values: Float64Array, into: Float64Array, count: number): number {
+  let end = count;
+  for (let at = 0; at < values.length; at++) {
+    const value = values[at]!;
+    if (value - value !== 0) return -1;
+    if (value >= floor) into[end++] = value;
+  }
+  return end;
+}
+
+function summaryOf(count: number, moments: Moments, highest: Float64Array): Summary {
+  const counts = { count, nonFinite: count - moments.count, approximate: false };
+  if (moments.count === 0) return counts;
   const { mean, min, max, std } = moments;
-  return { ...counts, stats: { mean, min, max, std, t95: percentile(finite, 95), t99: percentile(finite, 99) } };
+  const [t95, t99] = [95, 99].map((percent) => percentile(highest, percent, moments.count - highest.length)) as [
+    number,
+    number,
+  ];
+  return { ...counts, stats: { mean, min, max, std, t95, t99 } };
 }
 
 export function scaled(summary: Summary, factor: number): Summary {

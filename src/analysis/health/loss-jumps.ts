@@ -28,7 +28,9 @@ export interface Jump {
 
 export function jumpsIn(points: Points, from: number, to: number): Jump[] {
   const first = Math.max(0, from - HABIT_POINTS);
-  const logs = Array.from(points.values(first, Math.min(points.length, to + RECOVERY_POINTS)), Math.log);
+  const values = points.values(first, Math.min(points.length, to + RECOVERY_POINTS));
+  const logs: number[] = [];
+  for (let at = 0; at < values.length; at++) logs.push(Math.log(values[at]!));
   const rises = risesOf(logs);
   const jumps: Jump[] = [];
   for (let at = Math.max(FEWEST_POINTS_BEFORE, from - first - RECOVERY_POINTS); at < to - first; at++) {

@@ -4,9 +4,14 @@ import { percentile } from '../../store/percentile.ts';
 /** Scales a median absolute deviation to the standard deviation of normal noise. */
 const MAD_TO_SIGMA = 1.4826;
 
+/** Most lists are short, and making an array for each would cost more than finding its median. */
+const SCRATCH = Array.from({ length: 33 }, (_, length) => new Float64Array(length));
+
 /** NaN for no values. */
 export function quantile(values: ArrayLike<number>, share: number): number {
-  return values.length === 0 ? Number.NaN : percentile(new Float64Array(values), share * 100);
+  const copy = SCRATCH[values.length] ?? new Float64Array(values.length);
+  for (let at = 0; at < values.length; at++) copy[at] = values[at]!;
+  return values.length === 0 ? Number.NaN : percentile(copy, share * 100);
 }
 
 export const median = (values: ArrayLike<number>): number => quantile(values, 0.5);

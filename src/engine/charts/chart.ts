@@ -14,14 +14,15 @@ import {
 import type { Summary } from '../../model/stats.ts';
 import type { Digests } from '../../store/digests.ts';
 import type { Points } from '../../store/points.ts';
-import { scaled, summarize } from '../../store/summarize.ts';
+import { sampleOf, scaled, summarize, summarizePoints } from '../../store/summarize.ts';
 import { type Cut, type Line, Plotted } from './plotted.ts';
 
 const FEWEST_POINTS_IN_VIEW = 6;
 /** A growing axis is lengthened in jumps, so that the curve stands still and few cells are repainted. */
 const GROWTH_SHARE = 0.08;
 /** More points in view than this are sampled for their spread and percentiles. */
-const MOST_EXACT_POINTS = 300_000;
+const MOST_EXACT_POINTS = 2_000_000;
+const SAMPLED_POINTS = 30_000;
 
 export interface Subject {
   title: string;
@@ -127,14 +128,9 @@ function cursorOn(
 
 function summaryOf(points: Points, from: number, to: number, digests: Digests): Summary {
   if (from === 0 && to === points.length) return digests.of(points, 'all').summary;
-  if (to - from <= MOST_EXACT_POINTS && !points.isCondensed(from, to)) return summarize(points.values(from, to));
-  const count = Math.min(to - from, MOST_EXACT_POINTS / 10);
-  // Steps of the golden ratio fall in with no period of the data.
-  const sample = Float64Array.from({ length: count }, (_, at) =>
-    points.valueAt(from + Math.floor(((at * 0.6180339887) % 1) * (to - from))),
-  );
+  if (to - from <= MOST_EXACT_POINTS && !points.isCondensed(from, to)) return summarizePoints(points, from, to);
   const { low, high, mean, finite } = points.extent(from, to);
-  const { stats } = summarize(sample);
+  const { stats } = summarize(sampleOf(points, from, to, Math.min(to - from, SAMPLED_POINTS)));
   return {
     count: to - from,
     nonFinite: to - from - finite,

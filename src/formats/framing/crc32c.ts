@@ -1,17 +1,18 @@
 // CRC-32C, eight bytes a turn. It runs over every byte of an event file.
 
-const TABLE = new Int32Array(8 * 256);
+export const CRC_TABLES = new Int32Array(8 * 256);
 for (let byte = 0; byte < 256; byte++) {
   let crc = byte;
   for (let bit = 0; bit < 8; bit++) crc = (crc >>> 1) ^ (crc & 1 ? 0x82f63b78 : 0);
-  TABLE[byte] = crc;
+  CRC_TABLES[byte] = crc;
 }
-for (let at = 256; at < TABLE.length; at++) TABLE[at] = (TABLE[at - 256]! >>> 8) ^ TABLE[TABLE[at - 256]! & 255]!;
+for (let at = 256; at < CRC_TABLES.length; at++)
+  CRC_TABLES[at] = (CRC_TABLES[at - 256]! >>> 8) ^ CRC_TABLES[CRC_TABLES[at - 256]! & 255]!;
 
 export const CRC_START = -1;
 
 export function extendCrc(state: number, view: DataView, from: number, to: number): number {
-  const table = TABLE;
+  const table = CRC_TABLES;
   let crc = state;
   let at = from;
   for (; at + 8 <= to; at += 8) {

@@ -8,7 +8,7 @@ import { type Tag, Tags } from './tags.ts';
 import { readSingleElement } from './tensor.ts';
 
 export class EventDecoder {
-  private readonly tags: Tags;
+  readonly tags: Tags;
 
   constructor(private readonly sink: Sink) {
     this.tags = new Tags(sink);

@@ -8,7 +8,7 @@ export const FOOTER_BYTES = 4;
 export const LARGE_BYTES = 512 * 1024;
 
 // Scalar records are short, so the checksums of their lengths are looked up.
-const SHORT_LENGTH_CRCS = Int32Array.from({ length: 256 }, (_, length) => {
+export const SHORT_LENGTH_CRCS = Int32Array.from({ length: 256 }, (_, length) => {
   const view = new DataView(new ArrayBuffer(8));
   view.setUint32(0, length, true);
   return maskCrc(extendCrc(CRC_START, view, 0, 8));

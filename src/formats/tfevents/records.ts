@@ -14,6 +14,10 @@ import {
   payloadIsIntact,
   payloadLength,
 } from './record-frame.ts';
+import { ScalarRuns } from './scalar-run.ts';
+
+/** A run has a cost to start, which a job that mixes its scalars with histograms would pay at every step. */
+const SCALARS_BEFORE_A_RUN = 64;
 
 export class RecordDecoder implements Decoder {
   private readonly events: EventDecoder;
@@ -27,6 +31,7 @@ export class RecordDecoder implements Decoder {
 
   push(bytes: Buffer, offset: number, atEnd: boolean): number {
     const reader = new ProtoReader(bytes);
+    const runs = ScalarRuns.over(bytes);
     let at = 0;
     while (at >= 0) {
       if (this.large) {
@@ -34,7 +39,7 @@ export class RecordDecoder implements Decoder {
         if (this.large) break;
         continue;
       }
-      at = this.decodeIntact(reader, at, offset);
+      at = this.decodeIntact(reader, at, offset, runs);
       if (at + HEADER_BYTES > bytes.length) return this.pause(reader, at, offset, atEnd);
       const length = payloadLength(reader.view, at);
       const isCut = length >= 0 && at + HEADER_BYTES + length + FOOTER_BYTES > bytes.length;
@@ -53,17 +58,24 @@ export class RecordDecoder implements Decoder {
   }
 
   /** The hot loop. Returns the position of the first record that is cut or damaged. */
-  private decodeIntact(reader: ProtoReader, from: number, offset: number): number {
+  private decodeIntact(reader: ProtoReader, from: number, offset: number, runs?: ScalarRuns): number {
     const { view } = reader;
     const size = view.byteLength;
     let at = from;
+    let scalarsInARow = 0;
     while (at + HEADER_BYTES <= size) {
+      if (runs && scalarsInARow === SCALARS_BEFORE_A_RUN) {
+        at = runs.decode(at, this.events.tags);
+        scalarsInARow = 0;
+        continue;
+      }
       const length = payloadLength(view, at);
       const start = at + HEADER_BYTES;
       const end = start + length;
       if (length < 0 || end + FOOTER_BYTES > size || !payloadIsIntact(view, start, end)) break;
       if (this.damageAt !== undefined) this.reportDamage(offset + at);
-      if (!this.events.decodeSimpleScalar(view, start, end)) this.events.decode(reader, start, end, offset + at);
+      scalarsInARow = this.events.decodeSimpleScalar(view, start, end) ? scalarsInARow + 1 : 0;
+      if (scalarsInARow === 0) this.events.decode(reader, start, end, offset + at);
       at = end + FOOTER_BYTES;
     }
     return at;

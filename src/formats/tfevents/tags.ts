@@ -10,7 +10,7 @@ export class Tag {
   readonly name: string;
   private readonly length: number;
   private readonly view: DataView;
-  private writer?: SeriesWriter;
+  private opened?: SeriesWriter;
 
   constructor(
     bytes: Uint8Array,
@@ -21,8 +21,13 @@ export class Tag {
     this.name = Buffer.from(bytes).toString('utf8');
   }
 
+  /** Asking for it makes the tag a series. */
+  get writer(): SeriesWriter {
+    this.opened ??= this.sink.series(this.name);
+    return this.opened;
+  }
+
   append(step: number, wallSec: number, value: number): void {
-    this.writer ??= this.sink.series(this.name);
     this.writer.append(step, wallSec, value);
   }
 

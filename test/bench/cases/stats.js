@@ -16,7 +16,7 @@ async function watchLoading(folder, logdir) {
   const sinceStart = async (pattern) => (((await pane.waitFor(pattern)) - pane.startMs) / 1000).toFixed(2);
   const firstSec = await sinceStart(/› train\/loss +\S/);
   const keys = [];
-  for (; /reading \d/.test(pane.screen); await sleep(30))
+  for (; /reading \S+%/.test(pane.screen); await sleep(30))
     keys.push(
       await pane.millisecondsFromKey(...(keys.length % 2 ? ['Up', /› train\/loss/] : ['Down', /› perf\/step_time/])),
     );
