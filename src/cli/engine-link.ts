@@ -14,6 +14,8 @@ export interface EngineLink {
 export function startEngine(setup: EngineSetup): EngineLink {
   const child = fork(new URL('./engine.js', import.meta.url), {
     execArgv: [],
+    // Node parses these certificates before it runs anything, which can take longer than the first read.
+    env: setup.outside.dcgm ? process.env : { ...process.env, NODE_EXTRA_CA_CERTS: undefined },
     // Its own process group, so that one signal ends it and its GPU probe.
     detached: true,
     serialization: 'advanced',

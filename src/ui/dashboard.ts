@@ -1,6 +1,7 @@
 // Joins the viewer to a terminal and a clock: it draws when a key or a snapshot comes, and when the clocks tick.
 import type { Snapshot } from '../model/snapshot.ts';
 import type { ViewRequest } from '../model/view-request.ts';
+import { CurvePace } from './curve-pace.ts';
 import { InkScreen, type Terminal } from './ink/ink-screen.tsx';
 import type { Moment } from './scene.ts';
 import { Viewer } from './viewer.ts';
@@ -23,6 +24,7 @@ export interface DashboardOptions {
 export class Dashboard {
   private readonly viewer: Viewer;
   private readonly screen: InkScreen;
+  private readonly curves = new CurvePace();
   private readonly keys: string[] = [];
   private clocks = '';
   private heardMs = performance.now();
@@ -37,6 +39,7 @@ export class Dashboard {
   /** Also call after a resize, or whenever something else may have written to the screen. */
   redraw(): void {
     this.screen.forget();
+    this.curves.release();
     this.draw();
   }
 
@@ -70,6 +73,7 @@ export class Dashboard {
       clearTimeout(this.wait);
       this.wait = undefined;
       const outcome = this.viewer.press(this.keys.shift()!);
+      this.curves.release();
       if (outcome === 'quit') this.options.quit();
       else if (outcome === 'suspend') this.options.suspend();
       else if (outcome === 'repaint') this.redraw();
@@ -85,14 +89,14 @@ export class Dashboard {
   /** Between snapshots only the clocks move, and a quiet job's hardly ever do. */
   private onTick(): void {
     const clocks = this.viewer.clocks(this.options.terminal.size(), this.moment);
-    if (clocks === this.clocks) this.tick.refresh();
+    if (clocks === this.clocks && !this.curves.isBehind) this.tick.refresh();
     else this.draw();
     this.clocks = clocks;
   }
 
   private draw(): void {
     const size = this.options.terminal.size();
-    const frame = this.viewer.frame(size, this.moment);
+    const frame = this.viewer.frame(size, this.moment, this.curves);
     const request = this.viewer.takeRequest();
     if (request) this.options.request(request);
     this.screen.show(frame, size);

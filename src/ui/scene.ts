@@ -1,4 +1,5 @@
 import type { Snapshot } from '../model/snapshot.ts';
+import type { HoldCurve } from './curve-pace.ts';
 import type { ChartRoom, ViewState } from './view/state.ts';
 
 /** When a frame is drawn. Clocks run on between snapshots. */
@@ -15,6 +16,7 @@ export interface Scene {
   isInteractive: boolean;
   /** Takes the footer's place. */
   notice?: string;
+  holdCurve: HoldCurve;
   /** Only the layout knows how large the charts are, and the engine must. */
   onChartRoom(room: ChartRoom): void;
 }

@@ -2,6 +2,7 @@
 import { EMPTY_LIST, selectedRow } from '../model/list.ts';
 import type { Snapshot } from '../model/snapshot.ts';
 import type { ViewRequest } from '../model/view-request.ts';
+import { type CurvePace, drawAfresh } from './curve-pace.ts';
 import type { Frame, Size } from './frame.ts';
 import { applyKey, type Outcome } from './keys.ts';
 import { clockReadings, layOut } from './layout.ts';
@@ -71,10 +72,10 @@ export class Viewer {
     if (this.hasKeys && snapshot.serial === this.sent.serial) this.view = anchored(this.view, this.snapshot);
   }
 
-  frame(size: Size, moment: Moment): Frame {
+  frame(size: Size, moment: Moment, pace?: CurvePace): Frame {
     this.size = size;
     this.chartRoom = undefined;
-    return layOut(this.scene(moment), size);
+    return layOut(this.scene(moment, pace?.forFrame(this.snapshot, 1000 * moment.nowSec)), size);
   }
 
   clocks(size: Size, moment: Moment): string {
@@ -107,12 +108,20 @@ export class Viewer {
     if (!isHeld) this.paused = { subject: this.sent.subject };
   }
 
-  private scene(now: Moment): Scene {
+  private scene(now: Moment, holdCurve = drawAfresh): Scene {
     if (this.paused) this.paused.moment ??= now;
     const { snapshot, isInteractive, notice } = this;
     const onChartRoom = (room: ChartRoom): void => {
       this.chartRoom = room;
     };
-    return { snapshot, view: this.shownView, moment: this.paused?.moment ?? now, isInteractive, notice, onChartRoom };
+    return {
+      snapshot,
+      view: this.shownView,
+      moment: this.paused?.moment ?? now,
+      isInteractive,
+      notice,
+      holdCurve,
+      onChartRoom,
+    };
   }
 }

@@ -26,7 +26,7 @@ const CRC_TABLE = Int32Array.from({ length: 256 }, (_, crc) => {
   return crc;
 });
 
-class Records {
+export class Records {
   bytes = Buffer.alloc(1 << 20);
   end = 0;
 

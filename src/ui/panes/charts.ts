@@ -46,13 +46,16 @@ export function chartsPane(charts: ChartView[] | undefined, state: ChartState, g
     const legend = joinFitting([title, ...legendParts(chart, grid.width - 4)], '  ', grid.width - 4);
     const mark = chart.isSelected && pane.hasFocus ? cursorMark(true) : faint('─');
     const rule = faint('─'.repeat(Math.max(0, grid.width - widthOf(legend) - 3)));
-    return [`${mark} ${legend} ${rule}`, ...plotLines(chart, state, grid.width, grid.height - 1)];
+    const plot = pane.holdCurve(`chart ${grid.width} ${grid.height} ${chart.title}`, () =>
+      plotLines(chart, state, grid.width, grid.height - 1).map((line) => fit(line, grid.width)),
+    );
+    return [fit(`${mark} ${legend} ${rule}`, grid.width), ...plot];
   });
   const lines = Array.from({ length: grid.down * grid.height }, (_, line) => {
     const band = Math.floor(line / grid.height) * grid.across;
     return drawn
       .slice(band, band + grid.across)
-      .map((each) => fit(each[line % grid.height]!, grid.width))
+      .map((each) => each[line % grid.height])
       .join(' '.repeat(GUTTER));
   });
   return padded([titleRule(pane.title, ['whole run', ...modeWords(charts[0]!, state)], pane.width), ...lines]);

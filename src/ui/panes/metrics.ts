@@ -52,8 +52,10 @@ export function metricsPane({ metrics, window }: JobView, query: MetricQuery, pa
     const label = (row.index === selected ? strong : plain)(cutMiddle(labelOf(row, query), labelWidth));
     const start = `${cursorMark(row.index === selected)}${row.mark ? severityMark(row.mark.severity) : ' '}${padEnd(label, labelWidth)} `;
     if (!('label' in row)) return start + faint(plural(row.count, 'metric'));
-    const curve = sparkline(row.outline, Math.min(WIDEST_SPARKLINE, sparklineRoom), row.mark?.place);
-    return start + padEnd(curve, sparklineRoom) + cells(columns, row);
+    const curve = pane.holdCurve(`sparkline ${sparklineRoom} ${row.label}`, () => [
+      padEnd(sparkline(row.outline, Math.min(WIDEST_SPARKLINE, sparklineRoom), row.mark?.place), sparklineRoom),
+    ]);
+    return start + curve[0] + cells(columns, row);
   });
   const matches = `${formatCount(metrics.total)} of ${formatCount(metrics.unfiltered)}`;
   const filterRoom = width - totalWidth(columns) - widthOf(pane.title + matches) - 8;

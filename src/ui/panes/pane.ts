@@ -1,5 +1,6 @@
 import { type List, type Listed, selectedIn } from '../../model/list.ts';
 import type { Cursor } from '../../model/view-request.ts';
+import type { HoldCurve } from '../curve-pace.ts';
 import type { Size } from '../frame.ts';
 import { faint } from '../text/style.ts';
 import { titleRule } from '../widgets/columns.ts';
@@ -12,6 +13,7 @@ export interface Pane extends Size {
   cursor: Cursor;
   hasFocus: boolean;
   nowSec: number;
+  holdCurve: HoldCurve;
 }
 
 export interface Scrolled<Row> {

@@ -47,7 +47,8 @@ export function slotFor(name: PaneName, scene: Scene): Slot {
         : view.chosenPanes[name] || name === 'spans'
           ? 1
           : 0,
-    draw: (width, height) => demand.draw({ title, cursor, hasFocus, width, height, nowSec: moment.nowSec }),
+    draw: (width, height) =>
+      demand.draw({ title, cursor, hasFocus, width, height, nowSec: moment.nowSec, holdCurve: scene.holdCurve }),
   };
 }
 
