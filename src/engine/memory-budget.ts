@@ -8,7 +8,7 @@ import type { Points } from '../store/points.ts';
 import type { SpanNode } from '../store/span-tree.ts';
 import type { Store } from '../store/store.ts';
 
-export const DEFAULT_MEMORY_BYTES = 256e6;
+const DEFAULT_MEMORY_BYTES = 256e6;
 
 /** Of the limit. The gaps leave room for what arrives between two counts, and for what condensed points take. */
 const COUNT_EVERY_SHARE = 0.05;

@@ -46,7 +46,7 @@ export interface GpuSample {
   migInstances?: MigInstance[];
 }
 
-export const GPU_SOURCES = ['nvml', 'nvidia-smi', 'systeminformation', 'dcgm'] as const;
+const GPU_SOURCES = ['nvml', 'nvidia-smi', 'systeminformation', 'dcgm'] as const;
 
 export interface GpuReading {
   source?: (typeof GPU_SOURCES)[number];

@@ -86,7 +86,7 @@ function reportErrors(window, count) {
 
 const startMs = performance.now();
 logs.readAll(Date.now() / 1000);
-const format = catalogue({}).formats.find(({ name }) => name === 'tfevents');
+const format = catalogue({}).formats.find(({ name }) => name === 'tensorboard');
 const name = 'events.out.tfevents.1.node01.1.0';
 await followPipe(pieces(), { path: `${process.cwd()}/${name}`, name }, format, logs.store);
 console.log(`  written and replayed in ${((performance.now() - startMs) / 1000).toFixed(0)} s`);

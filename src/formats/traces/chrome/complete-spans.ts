@@ -3,7 +3,7 @@
 import { LIMITS } from '../../../model/limits.ts';
 import type { Orphans, Sink, SpanPath } from '../../../model/sink.ts';
 
-export const COMPLETE_EVENTS_PER_FILE = 5_000_000;
+const COMPLETE_EVENTS_PER_FILE = 5_000_000;
 /** The latest one to two times this many spans are redrawn at each change. */
 export const LATEST_SPANS = 2048;
 const MICROSECONDS = 1e6;

@@ -10,7 +10,7 @@ import { ThreadStack } from './thread-stack.ts';
 
 const MICROSECONDS = 1e6;
 /** Threads with a `B` span open at once. */
-export const THREADS_PER_FILE = 4096;
+const THREADS_PER_FILE = 4096;
 /** Past this many threads, an idle one is forgotten, and with it what would mend its stack. */
 const REMEMBERED_THREADS = 64;
 

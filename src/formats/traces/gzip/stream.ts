@@ -3,9 +3,9 @@ import { crc32 } from 'node:zlib';
 import { Inflate } from 'fflate';
 
 const MIB = 1024 * 1024;
-export const INFLATED_BYTES = 16 * 1024 * MIB;
+const INFLATED_BYTES = 16 * 1024 * MIB;
 /** Traces shrink 10 to 40 times, and deflate's utmost is 1032. */
-export const INFLATION_RATIO = 600;
+const INFLATION_RATIO = 600;
 const RATIO_COUNTS_FROM_BYTES = 64 * MIB;
 /** It inflates to 8 MiB at most. */
 export const SLICE_BYTES = 8 * 1024;
