@@ -13,7 +13,8 @@ export interface EngineLink {
 
 export function startEngine(setup: EngineSetup): EngineLink {
   const child = fork(new URL('./engine.js', import.meta.url), {
-    execArgv: [],
+    // Left alone, the young heap grows to 32 MB on garbage that dies with each snapshot.
+    execArgv: ['--max-semi-space-size=2'],
     // Node parses these certificates before it runs anything, which can take longer than the first read.
     env: setup.outside.dcgm ? process.env : { ...process.env, NODE_EXTRA_CA_CERTS: undefined },
     // Its own process group, so that one signal ends it and its GPU probe.
