@@ -22,6 +22,8 @@ export default defineConfig({
           exclude: ['test/integration/**'],
           testTimeout: 60_000,
           maxWorkers: '100%',
+          // Each of the hundreds of Node processes would parse them, and none uses the network.
+          env: { NODE_EXTRA_CA_CERTS: '' },
         },
       },
       {
