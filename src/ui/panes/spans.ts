@@ -19,22 +19,22 @@ function openClock({ openSinceSec }: SpanRow, nowSec: number): string {
   return sec < 9.95 ? `${sec.toFixed(1)} s` : formatClock(Math.max(10, sec));
 }
 
-function spanColumns(nowSec: number): Column<SpanRow>[] {
+function spanColumns(hasClocks: boolean, nowSec: number): Column<SpanRow>[] {
   const whenClosed = (column: Column<SpanRow>): Column<SpanRow> => ({
     ...column,
     cell: (row) => (row.count > 0 ? column.cell(row) : ''),
   });
   const count = ({ count }: SpanRow): string => (count < 1e6 ? formatCount(count) : formatNumber(count));
   const share = ({ share }: SpanRow): string => (share === undefined ? '' : formatPercent(share));
+  const now: Column<SpanRow> = {
+    heading: 'now',
+    width: NUMBER_WIDTH,
+    priority: 0,
+    cell: (row) => (row.leftOpenSec === undefined ? good(openClock(row, nowSec)) : faint(formatClock(row.leftOpenSec))),
+  };
   return [
     whenClosed({ heading: 'count', width: 8, priority: 3, cell: count }),
-    {
-      heading: 'now',
-      width: NUMBER_WIDTH,
-      priority: 0,
-      cell: (row) =>
-        row.leftOpenSec === undefined ? good(openClock(row, nowSec)) : faint(formatClock(row.leftOpenSec)),
-    },
+    ...(hasClocks ? [now] : []),
     whenClosed(statColumn('mean', 1, formatDuration)),
     whenClosed(statColumn('min', 6, formatDuration)),
     whenClosed(statColumn('max', 7, formatDuration)),
@@ -66,7 +66,13 @@ export function spansPane(job: JobView, folded: string[], pane: Pane): string[] 
 
   const names = visible.map(({ name, key }) => safe(name) + (folded.includes(key) ? ' ▸' : ''));
   const wanted = Math.max(0, ...names.map((name, at) => guides[at]!.length + widthOf(name))) + 4;
-  const columns = columnsThatFit(spanColumns(nowSec), width - Math.min(wanted, Math.ceil(width * NAME_SHARE)));
+  // A live job may be between two spans, and its columns should not jump.
+  const hasClocks =
+    job.verdict?.state !== 'finished' || rows.some((row) => (row.openSinceSec ?? row.leftOpenSec) !== undefined);
+  const columns = columnsThatFit(
+    spanColumns(hasClocks, nowSec),
+    width - Math.min(wanted, Math.ceil(width * NAME_SHARE)),
+  );
   const nameWidth = width - totalWidth(columns);
 
   const lines = visible.map((row, at) => {

@@ -45,7 +45,7 @@ export function panesScreen(scene: Scene, size: Size, isShort: boolean): Panel[]
   if (fitsInOne || metrics === NO_SLOT || !hasRightSide || size.width < (isShort ? WIDE_ENOUGH_WHEN_SHORT : WIDE))
     return [stack([metrics, charts, ...rest], size)];
 
-  const leftWidth = Math.round(size.width * (isShort ? 0.52 : 0.585));
+  const leftWidth = Math.round(size.width * (isShort ? 0.52 : 0.6));
   return [
     stack([metrics, charts], { ...size, width: leftWidth }),
     panel([], GUTTER, size.height),
