@@ -1,6 +1,7 @@
 // The one owner of the pipeline: the logs, the job's environment, the memory budget and the choice of job.
 // Every command reads through it, and shows one of the views in ./views.
 
+import { isBystander } from '../analysis/jobs/bystanders.ts';
 import type { Job } from '../analysis/jobs/job.ts';
 import { unknownTags } from '../analysis/metrics/unknown-tags.ts';
 import { verdictWithoutData } from '../diagnose/verdict.ts';
@@ -121,6 +122,11 @@ export class Engine {
   /** The jobs that `runs` allows. */
   get wantedJobs(): readonly Job[] {
     return jobsNamed(this.logs, this.options.runs);
+  }
+
+  /** Whether a job's logs show no training, as those of an evaluation or a data script do. */
+  isBystander(job: Job): boolean {
+    return isBystander(job, Object.values(this.options.job?.tags ?? {}));
   }
 
   /** The job that a command is about. */

@@ -1,4 +1,5 @@
 // The log directories as one live store of runs and jobs.
+
 import { posix, resolve } from 'node:path';
 import { groupJobs } from '../analysis/jobs/grouping.ts';
 import type { Job } from '../analysis/jobs/job.ts';
@@ -16,6 +17,8 @@ import { followPipe } from '../tail/piped-log.ts';
 import { Tail } from '../tail/tail.ts';
 import { PaneLog } from './finding/pane-log.ts';
 import { joinWrittenSince } from './finding/whole-job.ts';
+import { isInside, outermost } from './paths.ts';
+import { sortedBy } from './sorted-by.ts';
 
 export interface LogOptions extends CatalogueOptions {
   logdirs: string[];
@@ -108,7 +111,7 @@ export class Logs {
 
   get problems(): Problem[] {
     const all = [...this.tails.flatMap((tail) => tail.problems), ...this.store.files.flatMap((file) => file.problems)];
-    return all.sort((a, b) => Number(a.file > b.file) - Number(a.file < b.file));
+    return sortedBy(all, ({ file }) => file);
   }
 
   /** One for each `--pattern` that no line has matched. They are no damage to a file, so they are not among `problems`. */
@@ -215,14 +218,4 @@ export class Logs {
       afterPiece();
     }
   }
-}
-
-export const isInside = (path: string, folder: string): boolean => `${path}/`.startsWith(posix.join(folder, '/'));
-
-/** A directory given twice, or inside another, would be read twice. */
-function outermost(logdirs: string[]): string[] {
-  const paths = logdirs.map((logdir) => resolve(logdir));
-  const isCovered = (path: string, at: number): boolean =>
-    paths.some((other, otherAt) => (other === path ? otherAt < at : isInside(path, other)));
-  return logdirs.filter((_, at) => !isCovered(paths[at]!, at));
 }

@@ -1,12 +1,10 @@
-// Judges the active jobs that are not on screen, so that they raise alerts too.
-import { isBystander } from '../analysis/jobs/bystanders.ts';
 import type { Job } from '../analysis/jobs/job.ts';
 import type { OtherJob, Snapshot } from '../model/snapshot.ts';
 import { isAlive } from '../model/verdict.ts';
 import { Run } from '../store/run.ts';
 import type { Engine } from './engine.ts';
 import { RECENT_SEC } from './job-choice.ts';
-import { sortedBy } from './views/filter.ts';
+import { sortedBy } from './sorted-by.ts';
 
 const SLICE_MS = 30;
 const REST_SEC = 3;
@@ -38,14 +36,13 @@ export class OtherJobs {
     const own = entries.find(({ job }) => job.key === shown?.key);
     if (own && shownVerdict) Object.assign(own.known, { isAlive: isAlive(shownVerdict.state), isFromBefore: false });
     const due = entries.filter((entry) => entry !== own && isDue(entry.job, entry.known, nowSec));
-    const chosenTags = Object.values(engine.options.job?.tags ?? {});
     const deadlineMs = performance.now() + SLICE_MS;
     const judged: OtherJob[] = [];
     for (const { job, known } of sortedBy(due, ({ job, known }) => (isUntouched(job, known) ? nowSec : known.atSec))) {
       const { state, step, totalSteps, stepUnit, findings } = Run.briefly(job.runs, () =>
         engine.verdictOn(job, nowSec),
       );
-      const isTraining = state === 'failed' || !isBystander(job, chosenTags);
+      const isTraining = state === 'failed' || !engine.isBystander(job);
       const isOldNews = isUntouched(job, known) && !isAlive(state);
       const verdict = { state, step, totalSteps, stepUnit, findings };
       if (isTraining) judged.push({ key: job.key, name: engine.logs.jobName(job), verdict, isOldNews });

@@ -3,7 +3,8 @@
 import { basename } from 'node:path';
 import type { Sides } from '../model/comparison.ts';
 import { realPath } from '../tail/real-path.ts';
-import { isInside, type LogOptions, Logs } from './logs.ts';
+import { type LogOptions, Logs } from './logs.ts';
+import { isInside } from './paths.ts';
 
 /** Nothing is read yet. A directory that is given as both is compared with itself. */
 export function separateLogs(baseline: LogOptions, candidate: LogOptions): Sides<Logs> {

@@ -8,6 +8,8 @@ export interface MetricStats {
   t99: number;
 }
 
+export const STAT_NAMES = ['mean', 'min', 'max', 'std', 't95', 't99'] as const;
+
 export interface Summary {
   /** Includes the non-finite values. */
   count: number;

@@ -6,7 +6,13 @@ export const JOB_STATES = ['waiting', 'running', 'stalled', 'finished', 'failed'
 
 export type JobState = (typeof JOB_STATES)[number];
 
-export const isAlive = (state: JobState): boolean => state === 'running' || state === 'stalled' || state === 'waiting';
+/** It has begun to log, and has not ended. */
+export const isUnderWay = (state: JobState | undefined): boolean => state === 'running' || state === 'stalled';
+
+export const isAlive = (state: JobState): boolean => isUnderWay(state) || state === 'waiting';
+
+export const isHalted = (state: JobState | undefined): state is 'stalled' | 'failed' =>
+  state === 'stalled' || state === 'failed';
 
 export type Severity = 'info' | 'warning' | 'critical';
 

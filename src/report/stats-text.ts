@@ -1,13 +1,13 @@
 // `stats` for people.
+
 import type { MeanAndMax } from '../model/phase.ts';
+import { STAT_NAMES } from '../model/stats.ts';
 import { describeLineUse, HOW_TO_OVERRIDE } from '../wording/line-uses.ts';
 import { formatBytes, formatCount, formatDuration, formatNumber, plural } from '../wording/quantities.ts';
 import { printable } from '../wording/text.ts';
 import { type StatsFields, toJson } from './json.ts';
 import type { FileEntry, MetricEntry, PhaseEntry, RunEntry, SpanEntry, StatsDocument } from './stats-document.ts';
 import { table } from './table.ts';
-
-const STATS = ['mean', 'min', 'max', 'std', 't95', 't99'] as const;
 
 /** A section at a time. */
 export function* statsText(document: StatsDocument): Generator<string> {
@@ -67,7 +67,7 @@ const known = (value: number | undefined, format: (value: number) => string): st
   value === undefined ? '-' : format(value);
 
 const statCells = (stats: StatsFields, format: (value: number) => string): string[] =>
-  STATS.map((name) => known(stats[name], format));
+  STAT_NAMES.map((name) => known(stats[name], format));
 
 function metricLines(metrics: MetricEntry[]): string[] {
   if (metrics.length === 0) return [];
@@ -79,7 +79,7 @@ function metricLines(metrics: MetricEntry[]): string[] {
     known(metric.last, formatNumber),
     ...statCells(metric, formatNumber),
   ]);
-  const [header, ...lines] = table([['metric', 'count', 'steps', 'last', ...STATS], ...rows]);
+  const [header, ...lines] = table([['metric', 'count', 'steps', 'last', ...STAT_NAMES], ...rows]);
   return [header!, ...lines.map((line, at) => line + remarks(metrics[at]!))];
 }
 
@@ -101,7 +101,7 @@ function spanLines(spans: SpanEntry[]): string[] {
     formatDuration(total_sec),
     ...statCells(duration_sec, formatDuration),
   ]);
-  return table([['span', 'count', 'open', 'total', ...STATS], ...rows]);
+  return table([['span', 'count', 'open', 'total', ...STAT_NAMES], ...rows]);
 }
 
 function phaseLines(phases: PhaseEntry[]): string[] {

@@ -5,8 +5,9 @@ import { GPU_MEASURES } from '../model/hardware.ts';
 import type { Snapshot } from '../model/snapshot.ts';
 import { METRIC_SORTS, RUN_SORTS, type RunQuery } from '../model/view-request.ts';
 import { SMOOTHING_LEVELS } from './chart/smoothing.ts';
+import { ROWS_MOVED } from './list-keys.ts';
 import { openedFinding } from './panes/finding-details.ts';
-import { moveChartCursor, openSelected, pan, toEnd, toStart, WHOLE_RANGE, withChart, zoomBy } from './view/chart.ts';
+import { moveChartCursor, pan, toEnd, toStart, WHOLE_RANGE, withChart, zoomBy } from './view/chart.ts';
 import { moveCursor } from './view/cursors.ts';
 import {
   chooseRun,
@@ -19,10 +20,10 @@ import {
   togglePin,
   withFilter,
 } from './view/lists.ts';
+import { openSelected } from './view/open-selected.ts';
 import { fillWithCharts, moveFocus, toggleFill, togglePane, unfill } from './view/panes.ts';
 import { type ChartState, nextIn, PANE_KEYS, PANES, type ViewState } from './view/state.ts';
 
-const PAGE_ROWS = 10;
 const WINDOWS = [10, 100, 1000, 10_000];
 
 export type Place = ViewState['screen'] | 'filter' | 'help';
@@ -51,15 +52,14 @@ const given =
   (view, snapshot) =>
     act(view, snapshot, value);
 
-const move =
-  (rows: number): Action =>
-  (view, snapshot) => {
-    const scrolled = (top: number): number => Math.max(0, top + Math.min(rows, 10_000));
-    const { helpTop, opened } = view;
-    if (helpTop !== undefined) return { ...view, helpTop: scrolled(helpTop) };
-    if (opened && openedFinding(view, snapshot)) return { ...view, opened: { ...opened, top: scrolled(opened.top) } };
-    return moveCursor(view, snapshot, rows);
-  };
+const move: Action = (view, snapshot, key) => {
+  const rows = ROWS_MOVED[key]!;
+  const scrolled = (top: number): number => Math.max(0, top + Math.min(rows, 10_000));
+  const { helpTop, opened } = view;
+  if (helpTop !== undefined) return { ...view, helpTop: scrolled(helpTop) };
+  if (opened && openedFinding(view, snapshot)) return { ...view, opened: { ...opened, top: scrolled(opened.top) } };
+  return moveCursor(view, snapshot, rows);
+};
 
 const cursorTo = (place: keyof ChartCursor): Action => given(moveChartCursor, place);
 
@@ -113,9 +113,9 @@ export const KEY_TABLE: Record<string, Binding[]> = {
     bind(ALWAYS, 'ctrl+l', 'repaint', { 'ctrl+l': () => 'repaint' }),
   ],
   Lists: [
-    bind(LISTS, '↑ ↓ k j', 'move by a row', { 'up k': move(-1), 'down j': move(1) }),
-    bind(LISTS, 'pgup pgdn', 'move by ten', { 'pageUp ctrl+b': move(-PAGE_ROWS), 'pageDown ctrl+f': move(PAGE_ROWS) }),
-    bind(LISTS, 'home end g G', 'to the first or last', { 'home g': move(-Infinity), 'end G': move(Infinity) }),
+    bind(LISTS, '↑ ↓ k j', 'move by a row', { 'up k down j': move }),
+    bind(LISTS, 'pgup pgdn', 'move by ten', { 'pageUp ctrl+b pageDown ctrl+f': move }),
+    bind(LISTS, 'home end g G', 'to the first or last', { 'home g end G': move }),
     bind(SCREENS, '/', 'filter; !word leaves out, * is any text', { '/': startTyping }, 'filter'),
   ],
   Panes: [
@@ -144,7 +144,7 @@ export const KEY_TABLE: Record<string, Binding[]> = {
     bind(['chart'], 'home end g G', 'to the first point; follow the newest', { 'home g': toStart, 'end G': toEnd }),
     bind(['chart'], 'n N', 'to the highest or lowest point in view', { n: cursorTo('highX'), N: cursorTo('lowX') }),
     bind(['chart'], '0', 'zoom out to the whole run', { 0: chart(() => WHOLE_RANGE) }),
-    bind(['chart'], '↑ ↓ k j', 'the previous or next metric', { 'up k': move(-1), 'down j': move(1) }),
+    bind(['chart'], '↑ ↓ k j', 'the previous or next metric', { 'up k down j': move }),
     bind(['chart'], 'm', "a GPU's load, memory, power or heat", { m: chart(({ measure }) => ({ measure: nextIn(GPU_MEASURES, measure) })) }),
   ],
   Runs: [
@@ -158,7 +158,7 @@ export const KEY_TABLE: Record<string, Binding[]> = {
   'While filtering': [
     bind(['filter'], 'enter', 'keep the filter', { enter: (view) => ({ ...view, isTyping: false }) }, 'keep'),
     bind(['filter'], 'esc', 'clear it', { escape: (view) => withFilter({ ...view, isTyping: false }, '') }, 'clear'),
-    bind(['filter'], '↑ ↓', 'move among the matches', { up: move(-1), down: move(1) }),
+    bind(['filter'], '↑ ↓', 'move among the matches', { 'up down': move }),
     bind(['filter'], 'backspace ctrl+u', 'erase a letter, or all', { backspace: eraseLetter, 'ctrl+u': (view) => withFilter(view, '') }),
   ],
 };

@@ -1,21 +1,10 @@
 // Joins the list of jobs to a terminal.
+
 import type { Overview } from '../model/running-job.ts';
 import { panel } from './frame.ts';
 import { InkScreen, type Terminal } from './ink/ink-screen.tsx';
+import { ROWS_MOVED } from './list-keys.ts';
 import { type Choice, choicesIn, pickerScreen } from './screens/job-picker.ts';
-
-const MOVES: Record<string, number> = {
-  up: -1,
-  k: -1,
-  down: 1,
-  j: 1,
-  pageUp: -10,
-  pageDown: 10,
-  home: -Infinity,
-  g: -Infinity,
-  end: Infinity,
-  G: Infinity,
-};
 
 export interface PickerOptions {
   terminal: Terminal;
@@ -66,7 +55,7 @@ export class Picker {
     else if (key === 'ctrl+z') options.suspend();
     else if (key === 'ctrl+l') this.redraw();
     else if (key === 'enter' && choice) options.pick(choice);
-    else this.moveTo(this.cursor + (MOVES[key] ?? 0));
+    else this.moveTo(this.cursor + (ROWS_MOVED[key] ?? 0));
   }
 
   private moveTo(cursor: number): void {

@@ -2,6 +2,7 @@
 
 import type { Snapshot } from '../model/snapshot.ts';
 import type { Finding } from '../model/verdict.ts';
+import { isUnderWay } from '../model/verdict.ts';
 import { formatClock, formatNumber, plural } from '../wording/quantities.ts';
 import { slurmWords } from '../wording/slurm.ts';
 import { printable } from '../wording/text.ts';
@@ -22,8 +23,7 @@ export class PlainStatus {
     const { verdict, job, slurm, problems } = snapshot;
     if (!verdict || snapshot.loading) return undefined;
     const headline = [job?.key, verdict.state, slurm?.job?.state, problems.total > 0].join();
-    const isAlive = verdict.state === 'running' || verdict.state === 'stalled';
-    if (headline === this.headline && !(isAlive && nowSec >= this.dueSec)) return undefined;
+    if (headline === this.headline && !(isUnderWay(verdict.state) && nowSec >= this.dueSec)) return undefined;
     this.restSec = headline === this.headline ? Math.min(LONGEST_REST_SEC, 2 * this.restSec) : FIRST_REST_SEC;
     this.headline = headline;
     this.dueSec = nowSec + (this.intervalSec ?? this.restSec);

@@ -1,7 +1,7 @@
 import { appendFileSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { baselineLine } from '../../src/ui/panes/baseline.ts';
+import { baselineLine } from '../../src/ui/header/baseline.ts';
 import { unstyled } from '../../src/ui/text/style.ts';
 import { widthOf } from '../../src/ui/text/width.ts';
 import { trainwatch } from '../support/cli.ts';

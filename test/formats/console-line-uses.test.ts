@@ -1,6 +1,6 @@
 // What the user is told about how a console log was read.
 import { expect, test } from 'vitest';
-import { consolePane } from '../../src/ui/panes/details.ts';
+import { consolePane } from '../../src/ui/panes/console.ts';
 import { trainwatch } from '../support/cli.ts';
 import { tempFolder } from '../support/folders.ts';
 import { attach } from '../support/logs.ts';

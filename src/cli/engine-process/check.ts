@@ -1,7 +1,9 @@
 // The engine's side of `check`: judges a job until the answer is final or the time is up.
+
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Engine, type EngineSetup } from '../../engine/engine.ts';
 import { checkView } from '../../engine/views/check.ts';
+import { isUnderWay } from '../../model/verdict.ts';
 import { readGpus, watchMachine } from '../../probes/machine-watch.ts';
 import type { CheckResult } from '../../report/check-document.ts';
 import { UsageError, warn } from '../exit.ts';
@@ -118,6 +120,6 @@ async function judgeUntilFinal(
 }
 
 function usesReadableGpus(engine: Engine, { verdict: { state } }: CheckResult): boolean {
-  const job = state === 'running' || state === 'stalled' ? engine.chooseJob(nowSec()) : undefined;
+  const job = isUnderWay(state) ? engine.chooseJob(nowSec()) : undefined;
   return job !== undefined && (engine.options.dcgmUrl !== undefined || engine.environment.machines.runsHere(job));
 }

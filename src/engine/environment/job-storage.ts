@@ -4,7 +4,8 @@ import type { Job } from '../../analysis/jobs/job.ts';
 import type { Storage } from '../../model/hardware.ts';
 import { StorageProbe } from '../../probes/storage.ts';
 import type { Run } from '../../store/run.ts';
-import { isInside, type Logs } from '../logs.ts';
+import type { Logs } from '../logs.ts';
+import { isInside } from '../paths.ts';
 
 const INTERVAL_SEC = 10;
 const MOST_RUN_FOLDERS = 8;

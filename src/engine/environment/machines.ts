@@ -6,7 +6,8 @@ import type { GpuReading, HostSample, JobNode } from '../../model/hardware.ts';
 import { holdsOpen, mountDelaySec } from '../../probes/log-host.ts';
 import type { MachineListener } from '../../probes/machine-watch.ts';
 import { NodeLog } from '../../store/node-log.ts';
-import { isInside, type Logs } from '../logs.ts';
+import type { Logs } from '../logs.ts';
+import { isInside } from '../paths.ts';
 
 const DIRECT_INTERVAL_SEC = 5;
 

@@ -7,7 +7,7 @@ import { ProcessScanner, type ProcessTable } from '../../probes/jobs/scanner.ts'
 import { UsageMeter } from '../../probes/jobs/usage.ts';
 import { folderOf } from '../../probes/process-table.ts';
 import { maskedCommand } from '../../wording/secrets.ts';
-import { isInside } from '../logs.ts';
+import { isInside } from '../paths.ts';
 import { type Evidence, type Guard, LogFiles } from './log-files.ts';
 import { logsOfEach } from './ownership.ts';
 import { CLOCK_SLACK_SEC } from './whole-job.ts';
@@ -20,7 +20,7 @@ const LONGEST_REST_SEC = 30;
 const REST_PER_WORK = 200;
 const MOST_REMEMBERED = 1000;
 
-type Logs = Pick<RunningJob, 'logs' | 'pane' | 'note'>;
+type FoundLogs = Pick<RunningJob, 'logs' | 'pane' | 'note'>;
 
 export class JobFinder {
   private readonly scanner: ProcessScanner;
@@ -28,7 +28,7 @@ export class JobFinder {
   private groups: ProcessGroup[] = [];
   private named?: ProcessGroup;
   private meters = new Map<number, UsageMeter>();
-  private found = new Map<number, Logs>();
+  private found = new Map<number, FoundLogs>();
   private clues = new Map<number, Clues>();
   /** The logs of jobs that have ended, which must not pass to a job that is left, and when that was noticed. */
   private readonly leftBehind = new Map<string, number>();

@@ -6,7 +6,7 @@ import { readGpus, watchMachine } from '../../probes/machine-watch.ts';
 import { orUnknown } from '../../probes/or-unknown.ts';
 import { runningSlurmJobs } from '../../probes/slurm/queue.ts';
 import { Engine } from '../engine.ts';
-import { isInside } from '../logs.ts';
+import { isInside } from '../paths.ts';
 import { JobFinder } from './finder.ts';
 import { LogFiles } from './log-files.ts';
 import { isWrittenSince } from './whole-job.ts';

@@ -1,7 +1,7 @@
 // Decides whose each log is. One that could be either of two jobs' goes to neither.
 import { posix } from 'node:path';
 import type { RunningJob } from '../../model/running-job.ts';
-import { isInside } from '../logs.ts';
+import { isInside } from '../paths.ts';
 import type { Evidence, LogCandidate } from './log-files.ts';
 import { CLOCK_SLACK_SEC } from './whole-job.ts';
 

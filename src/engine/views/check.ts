@@ -1,6 +1,5 @@
 // What `check` says: the chosen job's verdict, or every job's, held to the user's demands.
 import { compareJobs } from '../../analysis/comparison/compare.ts';
-import { isBystander } from '../../analysis/jobs/bystanders.ts';
 import { gapsOf } from '../../analysis/jobs/gaps.ts';
 import type { Job } from '../../analysis/jobs/job.ts';
 import { type Demands, judge } from '../../diagnose/judgement.ts';
@@ -14,9 +13,7 @@ type Checked = CheckResult & { isFinal: boolean };
 /** On what has been read so far. `isFinal` is false while waiting could change the answer. */
 export function checkView(engine: Engine, demands: Demands, nowSec: number): Checked {
   const [chosen, ...rest] = engine.judgedJobs(nowSec);
-  const chosenTags = Object.values(engine.options.job?.tags ?? {});
-  const counts = (job: Job): boolean =>
-    !isBystander(job, chosenTags) || job.files.some((file) => file.holdsOnlyFailure);
+  const counts = (job: Job): boolean => !engine.isBystander(job) || job.files.some((file) => file.holdsOnlyFailure);
   const others = rest.filter(counts).map((job) => checked(engine, job, demands, nowSec));
   const result = checked(engine, chosen, demands, nowSec);
   const all = [result, ...others];

@@ -11,7 +11,7 @@ import { chartsOf } from '../charts/charts.ts';
 import type { DrawnJob } from '../charts/subjects.ts';
 import type { Engine } from '../engine.ts';
 import { BaselineViews } from './baseline.ts';
-import { consoleView } from './details.ts';
+import { consoleView } from './console.ts';
 import { hardwareView, listGpus } from './hardware.ts';
 import { lookAt } from './job.ts';
 import { RunList } from './runs.ts';

@@ -1,8 +1,10 @@
 // What became of each file, for `stats --verbose`.
+
 import type { FileFate } from '../../model/problem.ts';
 import type { FileLog } from '../../store/file-log.ts';
 import type { FollowedFile } from '../../tail/followed-file.ts';
 import type { Logs } from '../logs.ts';
+import { sortedBy } from '../sorted-by.ts';
 
 export function listFiles({ store, tails }: Logs): FileFate[] {
   const read = store.files.map((log) => ({
@@ -18,7 +20,7 @@ export function listFiles({ store, tails }: Logs): FileFate[] {
       .map((file) => ({ file: file.found.name, note: whyUnread(file) })),
     ...tail.passedOver.map(({ name, reason }) => ({ file: name, note: reason })),
   ]);
-  return [...read, ...unread].sort((a, b) => Number(a.file > b.file) - Number(a.file < b.file));
+  return sortedBy([...read, ...unread], ({ file }) => file);
 }
 
 function noteOn(log: FileLog, parts: FileLog[]): string | undefined {

@@ -8,12 +8,13 @@ import { stepSplitOf } from '../../analysis/spans/splits.ts';
 import { PROFILED_STEPS, profileOfSpans } from '../../analysis/spans/step-profile.ts';
 import type { JobView } from '../../model/snapshot.ts';
 import type { Split, Verdict } from '../../model/verdict.ts';
+import { isUnderWay } from '../../model/verdict.ts';
 import type { ViewRequest } from '../../model/view-request.ts';
 import type { Points } from '../../store/points.ts';
 import type { Engine } from '../engine.ts';
-import { settingRows } from './details.ts';
 import { listMetrics, type MetricList, metricRows, resultsOf } from './metrics.ts';
 import { ranksView } from './ranks.ts';
+import { settingRows } from './settings.ts';
 import { type ListedSpan, listSpans, spanRows } from './spans.ts';
 
 const MOST_PHASES = 200;
@@ -37,7 +38,7 @@ export function lookAt(
   const { logs, environment, statsCache } = engine;
   const watch = engine.watchOf(job);
   const outline = watch.outline(job);
-  const hasEnded = verdict !== undefined && verdict.state !== 'running' && verdict.state !== 'stalled';
+  const hasEnded = verdict !== undefined && !isUnderWay(verdict.state);
   const facts = verdict && watch.recentFacts;
   const hasMovingTarget = facts?.hasMovingTarget ?? false;
   const ranks = facts && ranksView(facts, verdict, request);

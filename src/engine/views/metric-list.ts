@@ -9,7 +9,8 @@ import type { MetricQuery } from '../../model/view-request.ts';
 import type { Points } from '../../store/points.ts';
 import type { StatsCache } from '../../store/stats-cache.ts';
 import { naturalKey } from '../../wording/text.ts';
-import { matcherOf, sortedBy } from './filter.ts';
+import { sortedBy } from '../sorted-by.ts';
+import { matcherOf } from './filter.ts';
 
 export interface ListedMetric {
   label: string;

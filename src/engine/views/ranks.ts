@@ -5,6 +5,7 @@ import { listAround } from '../../model/list.ts';
 import type { RankState, SpanAcrossRanks } from '../../model/ranks.ts';
 import type { RanksView } from '../../model/snapshot.ts';
 import type { Verdict } from '../../model/verdict.ts';
+import { isHalted } from '../../model/verdict.ts';
 import type { ViewRequest } from '../../model/view-request.ts';
 import { placeWords } from '../../wording/stacks.ts';
 
@@ -51,7 +52,7 @@ export function ranksView(
       (state) => ({ ...state, place: placeOf(state.rank), unevenSpanSec: mostUneven?.byRank.get(state.rank) }),
     ),
     culprit: blame && { rank: blame.rank!, severity: blame.severity },
-    isHalted: state === 'failed' || state === 'stalled',
+    isHalted: isHalted(state),
     groups: groupByActivity(ranks),
     stacks: live && { ...live, groups: live.groups.map((group) => ({ ...group, frames: group.frames.slice(0, 1) })) },
     spans: rankSpans.slice(0, MOST_SPANS).map(withoutRanks),

@@ -1,4 +1,5 @@
 // Every job's verdict in one list. A large sweep is judged a slice at a time, the rows in view first.
+
 import { seedGroups } from '../../analysis/comparison/seeds.ts';
 import { differingSettings } from '../../analysis/comparison/settings.ts';
 import {
@@ -15,13 +16,15 @@ import type { SettingValue } from '../../model/sink.ts';
 import type { RunRow, RunsView } from '../../model/snapshot.ts';
 import type { Ranking, SeedSpread } from '../../model/sweep.ts';
 import type { JobState } from '../../model/verdict.ts';
+import { isUnderWay } from '../../model/verdict.ts';
 import type { RunQuery, ViewRequest } from '../../model/view-request.ts';
 import { Run } from '../../store/run.ts';
 import { settingText } from '../../wording/comparison.ts';
 import { naturalKey } from '../../wording/text.ts';
 import { JobWatch } from '../job-watch.ts';
 import type { Logs } from '../logs.ts';
-import { matcherOf, sortedBy } from './filter.ts';
+import { sortedBy } from '../sorted-by.ts';
+import { matcherOf } from './filter.ts';
 
 /** Longer than a slice of reading, since the list is sorted again after each. */
 const SLICE_MS = 100;
@@ -154,6 +157,6 @@ export class RunList {
 
 function isDue({ job, judged }: Entry, nowSec: number): boolean {
   if (!judged) return true;
-  const mayHaveChanged = judged.revision !== job.revision || judged.state === 'running' || judged.state === 'stalled';
+  const mayHaveChanged = judged.revision !== job.revision || isUnderWay(judged.state);
   return mayHaveChanged && Math.abs(nowSec - judged.atSec) >= LIVE_REST_SEC;
 }

@@ -7,7 +7,7 @@ import type { Sweep, SweepJob } from '../../model/sweep.ts';
 import { Run } from '../../store/run.ts';
 import { naturalKey } from '../../wording/text.ts';
 import type { Engine } from '../engine.ts';
-import { sortedBy } from './filter.ts';
+import { sortedBy } from '../sorted-by.ts';
 
 export function sweepView(engine: Engine, nowSec: number): Sweep {
   const judged = engine.wantedJobs.map((job) =>

@@ -1,6 +1,8 @@
 // The jobs beside the one on screen that have failed, stalled or have a critical finding.
+
 import type { Job } from '../../analysis/jobs/job.ts';
 import type { OtherJob, Trouble, TroubledJobs } from '../../model/snapshot.ts';
+import { isHalted } from '../../model/verdict.ts';
 import type { Engine } from '../engine.ts';
 
 const SLICE_MS = 30;
@@ -9,7 +11,7 @@ const REST_SEC = 3;
 const OLDEST_SEC = 86_400;
 
 function troubleIn({ state, findings }: OtherJob['verdict']): Trouble | undefined {
-  if (state === 'failed' || state === 'stalled') return state;
+  if (isHalted(state)) return state;
   return findings[0]?.severity === 'critical' ? 'critical' : undefined;
 }
 

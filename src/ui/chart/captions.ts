@@ -1,5 +1,7 @@
 // The words around a chart.
+
 import type { ChartUnit, ChartView, Curve, Mark } from '../../model/chart.ts';
+import { STAT_NAMES } from '../../model/stats.ts';
 import { formatCount, plural } from '../../wording/quantities.ts';
 import { elapsed, formatIn } from '../../wording/ticks.ts';
 import { critical, curveStyle, faint, SEPARATOR, strong } from '../text/style.ts';
@@ -66,7 +68,7 @@ export function cursorWords({ curves, cursor, axis, stepUnit }: ChartView): stri
 export function statisticsLine({ summary, unit }: ChartView, width: number): string {
   if (!summary) return '';
   const { stats, count, nonFinite } = summary;
-  const figures = (['mean', 'min', 'max', 'std', 't95', 't99'] as const).map(
+  const figures = STAT_NAMES.map(
     (name) => stats && `${faint(name)} ${estimateMark(name, summary)}${formatIn(unit, stats[name])}`,
   );
   const bad =

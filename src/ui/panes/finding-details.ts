@@ -1,4 +1,5 @@
 // One finding in full, with its traceback or stacks.
+
 import type { Snapshot } from '../../model/snapshot.ts';
 import type { Finding } from '../../model/verdict.ts';
 import { findingSentences } from '../../wording/verdict.ts';
@@ -8,7 +9,7 @@ import { safe, widthOf, wrap } from '../text/width.ts';
 import type { ViewState } from '../view/state.ts';
 import { titleRule } from '../widgets/columns.ts';
 import { scrollNote } from '../widgets/scroll.ts';
-import { FRAME, fitted } from './diagnosis.ts';
+import { cutTracebackLine, TRACEBACK_FRAME } from '../widgets/traceback.ts';
 
 /** The title, the progress and the footer, and this pane's own title. */
 const ROWS_AROUND = 4;
@@ -23,7 +24,7 @@ export function openedFinding(
 
 function linesOf(finding: Finding, width: number): string[] {
   const details = (finding.details ?? []).flatMap((line) => {
-    if (FRAME.test(line) && widthOf(line) > width) return fitted(safe(line), width);
+    if (TRACEBACK_FRAME.test(line) && widthOf(line) > width) return cutTracebackLine(safe(line), width);
     const indent = ' '.repeat(Math.min(line.length - line.trimStart().length, width >> 2));
     return line === '' ? [''] : wrap(safe(line.trim()), width - indent.length).map((part) => indent + part);
   });

@@ -1,4 +1,5 @@
 import type { SpanRow } from '../../model/snapshot.ts';
+import { STAT_NAMES } from '../../model/stats.ts';
 import { formatDuration, plural } from '../../wording/quantities.ts';
 import { critical, faint } from '../text/style.ts';
 import { flow, joinFitting, safe, wrap } from '../text/width.ts';
@@ -10,9 +11,7 @@ export function spanDetails(row: SpanRow, width: number, withStatistics = true):
   if (!details) return [];
   const error =
     errors > 0 ? wrap(safe(`${plural(errors, 'error')}, last: ${details.error ?? 'unknown'}`), width - 2) : [];
-  const figures = (['mean', 'min', 'max', 'std', 't95', 't99'] as const).map(
-    (name) => `${faint(name)} ${statColumn<SpanRow>(name, 0, formatDuration).cell(row)}`,
-  );
+  const figures = STAT_NAMES.map((name) => `${faint(name)} ${statColumn<SpanRow>(name, 0, formatDuration).cell(row)}`);
   const statistics =
     count > 0 && withStatistics
       ? [joinFitting([...figures, `${faint('total')} ${formatDuration(details.totalSec)}`], '  ', width - 2)]

@@ -4,8 +4,8 @@ import { clockWords, lostWords, stepWords } from '../../wording/timeline.ts';
 import { faint, plain, strong } from '../text/style.ts';
 import { padEnd, padStart, safe, widthOf, wrap } from '../text/width.ts';
 import { severityMark } from '../widgets/severity.ts';
-import { paragraphs } from './details.ts';
 import { emptyLines, type Pane } from './pane.ts';
+import { paragraphs } from './paragraphs.ts';
 
 const WIDE_ENOUGH_FOR_DATES = 70;
 const WIDE_ENOUGH_FOR_TIMES = 44;

@@ -1,13 +1,16 @@
 // What the bare command shows until one job is watched: the jobs to pick from, or what else there is.
+
 import type { GpuProcess, GpuSample } from '../../model/hardware.ts';
 import type { ListedJob, Overview } from '../../model/running-job.ts';
 import { shortCommand } from '../../wording/command.ts';
 import { formatAge, formatBytes, formatCount, formatDuration, formatNumber, plural } from '../../wording/quantities.ts';
 import type { Size } from '../frame.ts';
 import { HEAT, hostParts, LOAD, MEMORY, POWER } from '../panes/hardware/figures.ts';
-import { critical, faint, focused, good, plain, strong } from '../text/style.ts';
+import { critical, faint, focused, plain, strong } from '../text/style.ts';
 import { cutMiddle, joinFitting, padEnd, safe, spread } from '../text/width.ts';
 import { type Column, cells, columnsThatFit, titleRule, totalWidth } from '../widgets/columns.ts';
+import { stateCell } from '../widgets/job-state.ts';
+import { keyHint } from '../widgets/key-hint.ts';
 import { cursorMark, firstVisible } from '../widgets/scroll.ts';
 import { UNKNOWN } from '../widgets/stat-columns.ts';
 
@@ -23,15 +26,12 @@ const LEAST_NAME_WIDTH = 20;
 const shown = <Value>(value: Value | undefined, words: (value: Value) => string): string =>
   value === undefined ? UNKNOWN : words(value);
 
-const stateWords = (state: string): string =>
-  (state === 'running' ? good : state === 'stalled' || state === 'failed' ? critical : plain)(state);
-
 const speedWords = ({ verdict }: ListedJob): string =>
   shown(verdict?.stepSec, (sec) => (verdict?.isSteady ? '' : '≈') + formatDuration(sec));
 
 const COLUMNS: readonly Column<ListedJob>[] = [
   { heading: 'pid', width: 8, priority: 4, cell: ({ pid }) => String(pid) },
-  { heading: 'state', width: 9, priority: 0, cell: ({ verdict }) => shown(verdict?.state, stateWords) },
+  { heading: 'state', width: 9, priority: 0, cell: ({ verdict }) => shown(verdict?.state, stateCell) },
   { heading: 'step', width: 10, priority: 1, cell: ({ verdict }) => shown(verdict?.step, formatCount) },
   { heading: 'per step', width: 10, priority: 2, cell: speedWords },
   { heading: 'loss', width: 9, priority: 5, cell: ({ verdict }) => shown(verdict?.loss, formatNumber) },
@@ -46,21 +46,8 @@ type Line = string | { at: number; draw(isSelected: boolean): string };
 export function pickerScreen(overview: Overview | undefined, cursor: number, size: Size, nowSec: number): string[] {
   const { width, height } = size;
   const canPick = overview !== undefined && choicesIn(overview).length > 0;
-  const hints = [
-    ['q', 'quit'],
-    ...(canPick
-      ? [
-          ['enter', 'watch'],
-          ['↑↓', 'move'],
-          ['ctrl+p', 'back to this list'],
-        ]
-      : []),
-  ];
-  const footer = joinFitting(
-    hints.map(([key, action]) => `${strong(key!)} ${faint(action!)}`),
-    '  ',
-    width,
-  );
+  const picking = [keyHint('enter', 'watch'), keyHint('↑↓', 'move'), keyHint('ctrl+p', 'back to this list')];
+  const footer = joinFitting([keyHint('q', 'quit'), ...(canPick ? picking : [])], '  ', width);
   const room = Math.max(1, height - 1);
   if (!overview) return padded(['Looking for your training jobs…'], room, footer);
 

@@ -10,9 +10,10 @@ import type { Size } from '../frame.ts';
 import { chartsPane, gridFor, roomIn } from '../panes/charts.ts';
 import { scrolled } from '../panes/pane.ts';
 import type { Scene } from '../scene.ts';
-import { critical, curveStyle, faint, focused, good, plain, strong } from '../text/style.ts';
+import { critical, curveStyle, faint, focused, plain, strong } from '../text/style.ts';
 import { cutMiddle, padEnd, padStart, safe, widthOf } from '../text/width.ts';
 import { type Column, cells, columnsThatFit, titleRule } from '../widgets/columns.ts';
+import { stateCell } from '../widgets/job-state.ts';
 import { cursorMark } from '../widgets/scroll.ts';
 import { severityMark } from '../widgets/severity.ts';
 import { UNKNOWN } from '../widgets/stat-columns.ts';
@@ -23,11 +24,6 @@ const FEWEST_CHART_ROWS = 6;
 
 const figure = (value: number | undefined): string =>
   value === undefined ? UNKNOWN : (Number.isFinite(value) ? plain : critical)(formatNumber(value));
-
-function stateOf({ state }: RunRow): string {
-  if (state === undefined) return faint('…');
-  return state === 'running' ? good(state) : state === 'stalled' || state === 'failed' ? critical(state) : state;
-}
 
 const SEEDS: Column<RunRow> = {
   heading: 'over seeds',
@@ -45,7 +41,7 @@ function figureColumns(rows: readonly RunRow[]): Column<RunRow>[] {
   const pace = (row: RunRow): string =>
     row.stepSec === undefined ? UNKNOWN : (row.isSteady ? '' : '≈') + formatDuration(row.stepSec) + mark(row, '/ep');
   return [
-    { heading: 'state', width: 9, priority: 1, cell: stateOf },
+    { heading: 'state', width: 9, priority: 1, cell: ({ state }) => (state ? stateCell(state) : faint('…')) },
     { heading: unit, width: 9, priority: 2, cell: (row) => position(row, row.step) },
     { heading: `per ${unit}`, width: rows.some(({ stepUnit }) => stepUnit) ? 12 : 10, priority: 5.6, cell: pace },
     { heading: 'last', width: 9, priority: 3, cell: ({ last }) => figure(last) },

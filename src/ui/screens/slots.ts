@@ -1,13 +1,18 @@
 // Each pane, with the rows that it wants in each tier.
+
 import type { HardwareView, JobView, RanksView } from '../../model/snapshot.ts';
+import { isUnderWay } from '../../model/verdict.ts';
 import { chartsPane, gridFor, roomIn } from '../panes/charts.ts';
-import { consolePane, findingsPane, problemsPane, settingsPane } from '../panes/details.ts';
+import { consolePane } from '../panes/console.ts';
+import { findingsPane } from '../panes/findings.ts';
 import { hardwareHeight, hardwarePane } from '../panes/hardware/pane.ts';
 import { metricsPane } from '../panes/metrics.ts';
 import { openPathLine } from '../panes/open-path.ts';
 import { emptyLines, type Pane } from '../panes/pane.ts';
 import { phasesPane } from '../panes/phases.ts';
+import { problemsPane } from '../panes/problems.ts';
 import { ranksHeight, ranksPane } from '../panes/ranks.ts';
+import { settingsPane } from '../panes/settings.ts';
 import { essentialHeight, spansHeight, spansPane } from '../panes/spans.ts';
 import { allTimeLines, stepLines, unaccountedLines } from '../panes/time.ts';
 import { timelinePane } from '../panes/timeline.ts';
@@ -102,9 +107,8 @@ function demandOf(name: PaneName, scene: Scene, hasFocus: boolean, screenRows: n
       return job?.metrics.unfiltered ? chartsDemand(job, scene, screenRows) : ifAsked(saying('no metric to draw'));
     case 'phases': {
       if (!job?.phases.length) return ifAsked(saying("no phases: the recorders' phase profiler and Ludwig write them"));
-      const isRunning = verdict?.state === 'running' || verdict?.state === 'stalled';
       const wants = [whole('more', 2), upTo('detail', job.phases.length + 1)];
-      return { wants, draw: (pane) => phasesPane(job.phases, isRunning, pane) };
+      return { wants, draw: (pane) => phasesPane(job.phases, isUnderWay(verdict?.state), pane) };
     }
     case 'timeline': {
       const rows = Math.max(DETAIL_ROWS, hasFocus ? (job?.timeline?.total ?? 0) + 1 : 0);

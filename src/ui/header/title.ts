@@ -2,6 +2,7 @@
 
 import type { Snapshot, TroubledJobs } from '../../model/snapshot.ts';
 import type { Verdict } from '../../model/verdict.ts';
+import { isHalted } from '../../model/verdict.ts';
 import { shortCommand } from '../../wording/command.ts';
 import { formatAge, formatBytesOf, formatClock, formatCount, formatPercent, plural } from '../../wording/quantities.ts';
 import { lineWords } from '../../wording/stacks.ts';
@@ -68,7 +69,7 @@ function statusParts({ job, verdict, loading }: Snapshot, { nowSec, snapshotAgeS
 }
 
 function stateOf({ state, isQuiet, quietAt, findings, abstentions }: Verdict, ageSec: number): string {
-  if (state === 'stalled' || state === 'failed') return critical(`× ${state}`);
+  if (isHalted(state)) return critical(`× ${state}`);
   if (state !== 'running') return `${faint('○')} ${state}`;
   if (quietAt) return `${warning('○')} quiet, at ${cutMiddle(safe(lineWords(quietAt)), LONGEST_PLACE)}`;
   if (isQuiet) return `${warning('○')} running, quiet`;

@@ -2,6 +2,7 @@
 
 import type { JobView, Result } from '../../model/snapshot.ts';
 import type { Verdict } from '../../model/verdict.ts';
+import { isUnderWay } from '../../model/verdict.ts';
 import { formatAge, formatCount, formatDuration, formatNumber, plural } from '../../wording/quantities.ts';
 import {
   etaWords,
@@ -40,7 +41,7 @@ export function progressLines(job: JobView, width: number, hasRoom: boolean, now
   const [eta, doneAt] = etaParts(verdict, nowSec);
   const epoch = unit === 'step' && Number.isFinite(job.epoch) && `epoch ${Number(job.epoch!.toFixed(2))}`;
   // The time includes any waits between attempts, during which the job did not run.
-  const isOneRun = state !== 'running' && state !== 'stalled' && verdict.restarts === 0;
+  const isOneRun = !isUnderWay(state) && verdict.restarts === 0;
   const elapsed =
     elapsedSec !== undefined &&
     (isOneRun ? `ran for ${formatDuration(elapsedSec)}` : `${formatAge(elapsedSec)} elapsed`);
@@ -100,7 +101,7 @@ function speedDetails(
     ...(speed ? speedCaveats(speed, stepUnit) : []),
     restarts > 0 && plural(restarts, 'restart'),
     rankCount > 1 && plural(rankCount, 'rank'),
-    ...(state === 'running' || state === 'stalled' ? storageWords(freeBytes, checkpointSec, nowSec) : []),
+    ...(isUnderWay(state) ? storageWords(freeBytes, checkpointSec, nowSec) : []),
     ...otherRates,
   ];
 }

@@ -1,12 +1,11 @@
 // The few lines of a traceback or of the ranks' stacks that say most, for below the finding.
+
 import type { Finding } from '../../model/verdict.ts';
 import { faint, plain, strong } from '../text/style.ts';
-import { cutEnd, cutMiddle, safe } from '../text/width.ts';
+import { safe } from '../text/width.ts';
+import { cutTracebackLine, TRACEBACK_FRAME } from '../widgets/traceback.ts';
 
 const FEWEST_ROWS = 2;
-/** Such as `> /work/train.py:88 in refresh_cache`. */
-export const FRAME = /^([> ] +)([^:]+:\d+)( in .+)?$/;
-const INSTALLED = /^.*\/(?:site|dist)-packages\//;
 
 interface Line {
   text: string;
@@ -17,13 +16,14 @@ interface Line {
 export function diagnosisLines({ details = [], location }: Finding, width: number, height: number): string[] {
   if (height < FEWEST_ROWS) return [];
   const isOwn = (text: string): boolean =>
-    text.startsWith('> ') || (location !== undefined && FRAME.exec(text)?.[2] === `${location.file}:${location.line}`);
+    text.startsWith('> ') ||
+    (location !== undefined && TRACEBACK_FRAME.exec(text)?.[2] === `${location.file}:${location.line}`);
   const paragraphs = details
     .join('\n')
     .split('\n\n')
     .map((each) => each.split('\n'));
   const lines = paragraphs
-    .filter((each) => each.some((text) => FRAME.test(text)))
+    .filter((each) => each.some((text) => TRACEBACK_FRAME.test(text)))
     .flatMap((each, place) =>
       each.map((text, at): Line => {
         // A traceback has its innermost frame last, and a stack has it first, below the ranks that it is of.
@@ -35,13 +35,5 @@ export function diagnosisLines({ details = [], location }: Finding, width: numbe
   const kept = new Set(lines.toSorted((a, b) => a.rank - b.rank).slice(0, height));
   return lines
     .filter((line) => kept.has(line))
-    .map(({ text }) => `  ${faint('│')} ${(isOwn(text) ? strong : plain)(fitted(safe(text), width - 4))}`);
-}
-
-/** A frame gives up the middle of its path before its line or its function. */
-export function fitted(text: string, width: number): string {
-  const [, start = '', place, name = ''] = FRAME.exec(text) ?? [];
-  if (place === undefined) return cutEnd(text, width);
-  const room = Math.max(width >> 1, width - start.length - name.length);
-  return cutEnd(start + cutMiddle(place.replace(INSTALLED, '…/'), room) + name, width);
+    .map(({ text }) => `  ${faint('│')} ${(isOwn(text) ? strong : plain)(cutTracebackLine(safe(text), width - 4))}`);
 }
