@@ -1,3 +1,6 @@
+import { chmodSync, mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { defineConfig } from 'vitest/config';
 import { assembled } from '../bin/assemble.js';
@@ -8,6 +11,14 @@ const plugins = [{ name: 'webassembly-text', load: (id) => (id.endsWith('.wat') 
 
 // No test may depend on the config or the locale of whoever runs it.
 Object.assign(process.env, { XDG_CONFIG_HOME: '/nonexistent', LC_ALL: 'C.UTF-8' });
+
+// A run has one temporary folder, for the tests and for every program that they start, and removes it as it exits.
+// The name is short because tests put Unix sockets below it, and a socket's path may have only about 100 bytes.
+const runFolder = mkdtempSync(join(tmpdir(), 'tw-'));
+// As open as /tmp itself, since some tests run programs as another user.
+chmodSync(runFolder, 0o1777);
+process.env.TMPDIR = runFolder;
+process.once('exit', () => rmSync(runFolder, { recursive: true, force: true, maxRetries: 5 }));
 
 export default defineConfig({
   root,
