@@ -2,13 +2,14 @@
 import { readlinkSync } from 'node:fs';
 import { readFile } from 'node:fs/promises';
 import type { GpuProcess, GpuSample } from '../model/hardware.ts';
+import { firstWholeNumber, RANK_VARIABLES } from '../model/rank-variables.ts';
 import { orUnknown } from './or-unknown.ts';
+import { variablesIn } from './process-table.ts';
 
 /**
  * The host's PID namespace always has this id. The driver reports host pids, which are wrong in any other namespace.
  */
 const HOST_PID_NAMESPACE = 'pid:[4026531836]';
-const RANK_VARIABLES = ['RANK', 'SLURM_PROCID', 'OMPI_COMM_WORLD_RANK'];
 
 type Details = Omit<GpuProcess, 'pid' | 'memoryBytes'>;
 
@@ -32,14 +33,11 @@ async function detailsOf(pid: number): Promise<Details> {
   const read = (name: string): Promise<string> => readFile(`/proc/${pid}/${name}`, 'utf8').catch(() => '');
   const [, name, parentPid] = /^\d+ \((.*)\) \S (\d+)/s.exec(await read('stat')) ?? [];
   if (name === undefined) return {};
-  const environment = (await read('environ')).split('\0');
-  const numberIn = (variable: string): string | undefined =>
-    environment.find((entry) => entry.startsWith(`${variable}=`))?.match(/=(\d+)$/)?.[1];
-  const rank = RANK_VARIABLES.map(numberIn).find((value) => value !== undefined);
+  const variables = variablesIn(await read('environ'), [...RANK_VARIABLES, 'SLURM_JOB_ID']);
   return {
     name,
     parentPid: Number(parentPid),
-    rank: rank === undefined ? undefined : Number(rank),
-    slurmJob: numberIn('SLURM_JOB_ID'),
+    rank: firstWholeNumber(variables, RANK_VARIABLES),
+    slurmJob: variables.SLURM_JOB_ID,
   };
 }

@@ -54,6 +54,20 @@ export const pidsOfUser = (): number[] => allPids().filter((pid) => ownerOf(pid)
 
 export const argumentsOf = (pid: number): string[] => procFile(pid, 'cmdline').split('\0').filter(Boolean);
 
+/** The named variables in the text of `/proc/<pid>/environ`. No others are kept, since they may be secrets. */
+export function variablesIn<Name extends string>(
+  environ: string,
+  names: readonly Name[],
+): Partial<Record<Name, string>> {
+  const entries = environ.split('\0');
+  const variables: Partial<Record<Name, string>> = {};
+  for (const name of names) {
+    const value = entries.find((entry) => entry.startsWith(`${name}=`))?.slice(name.length + 1);
+    if (value) variables[name] = value;
+  }
+  return variables;
+}
+
 export const folderOf = (pid: number): string | undefined => procLink(pid, 'cwd');
 
 /** Each open descriptor, with its path or a name such as `pipe:[4711]`. */

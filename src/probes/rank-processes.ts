@@ -1,14 +1,6 @@
-// Finds a job's processes on this host, and asks py-spy where they are.
-
-import { execFile } from 'node:child_process';
-import { promisify } from 'node:util';
-import type { Frame } from '../model/incident.ts';
-import { allPids, procFile, procLink, realPathOf } from './process-table.ts';
-
-const PY_SPY_TIMEOUT_MS = 10_000;
-const MOST_FRAMES = 100;
-const RANK = /(?:^|\0)RANK=(\d+)/;
-const LAUNCHERS_RANK = /(?:^|\0)(?:SLURM_PROCID|OMPI_COMM_WORLD_RANK)=(\d+)/;
+// Finds a job's ranks among this host's Python processes.
+import { firstWholeNumber, RANK_VARIABLES } from '../model/rank-variables.ts';
+import { allPids, processAt, procFile, procLink, realPathOf, variablesIn } from './process-table.ts';
 
 interface RankProcess {
   pid: number;
@@ -22,11 +14,9 @@ export function rankProcesses(writers: readonly number[], consoleLogs: readonly 
   const pythons = allPids()
     .filter((pid) => /python[^/]*$/.test(link(pid, 'exe')))
     .map((pid) => {
-      const environment = procFile(pid, 'environ');
-      const rank = (RANK.exec(environment) ?? LAUNCHERS_RANK.exec(environment))?.[1];
-      const parent = Number(/^PPid:\s*(\d+)/m.exec(procFile(pid, 'status'))?.[1]);
+      const rank = firstWholeNumber(variablesIn(procFile(pid, 'environ'), RANK_VARIABLES), RANK_VARIABLES);
       const writes = writers.includes(pid) || logs.has(link(pid, 'fd/1')) || logs.has(link(pid, 'fd/2'));
-      return { pid, parent, writes, rank: rank === undefined ? undefined : Number(rank) };
+      return { pid, parent: processAt(pid)?.parentPid, writes, rank };
     });
   const launchers = new Set(
     pythons.filter((each) => each.writes && each.rank !== undefined).map((each) => each.parent),
@@ -41,28 +31,4 @@ export function rankProcesses(writers: readonly number[], consoleLogs: readonly 
     .filter(({ parent }) => !trainers.some(({ pid }) => pid === parent))
     .map(({ pid, rank = 0 }) => ({ pid, rank }))
     .sort((a, b) => a.rank - b.rank);
-}
-
-interface PySpyThread {
-  os_thread_id: number | null;
-  thread_name: string | null;
-  frames: { name: string; filename: string; line: number }[];
-}
-
-/** The main thread's frames, or why there are none. The process is not paused. */
-export async function pySpyFrames(pid: number): Promise<Frame[] | string> {
-  try {
-    const args = ['dump', '--json', '--nonblocking', '--pid', String(pid)];
-    const { stdout } = await promisify(execFile)('py-spy', args, { timeout: PY_SPY_TIMEOUT_MS, maxBuffer: 1 << 24 });
-    const threads = JSON.parse(stdout) as PySpyThread[];
-    const main =
-      threads.find((each) => each.os_thread_id === pid || each.thread_name === 'MainThread') ?? threads.at(-1);
-    if (!main?.frames.length) return 'py-spy found no Python frames';
-    return main.frames
-      .slice(0, MOST_FRAMES)
-      .map(({ filename, line, name }) => ({ file: filename, line, function: name }));
-  } catch (error) {
-    const { code, stderr, message } = error as NodeJS.ErrnoException & { stderr?: string };
-    return code === 'ENOENT' ? 'py-spy is not installed' : `py-spy failed: ${(stderr || message).split('\n')[0]}`;
-  }
 }

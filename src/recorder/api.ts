@@ -16,9 +16,9 @@ export interface Recorder {
 }
 
 export interface RecorderOptions {
-  /** By default from `RANK`, `SLURM_PROCID` or `OMPI_COMM_WORLD_RANK`. */
+  /** By default from `RANK`, `OMPI_COMM_WORLD_RANK`, `PMI_RANK` or `SLURM_PROCID`, in that order. */
   rank?: number;
-  /** By default from `WORLD_SIZE`, `SLURM_STEP_NUM_TASKS` or `OMPI_COMM_WORLD_SIZE`. */
+  /** By default from `WORLD_SIZE`, `OMPI_COMM_WORLD_SIZE`, `PMI_SIZE` or `SLURM_STEP_NUM_TASKS`, in that order. */
   worldSize?: number;
 }
 

@@ -35,6 +35,7 @@ describe.runIf(process.platform === 'linux')('on a made-up /proc', () => {
       { pid: 21, parent: 20, command: 'node /opt/dist/probe.js' },
       { pid: 22, parent: 20, command: 'sh job.sh', trains: false },
       { pid: 23, parent: 22, command: 'python a.py' },
+      { pid: 24, parent: 23, command: 'node /opt/dist/recorder-writer.js a.trace.json', trains: false },
       { pid: 30, command: 'python sweep.py' },
       { pid: 31, parent: 30, command: 'python trial.py --lr 1' },
       { pid: 40, command: 'python ddp.py', env: byHand(0) },

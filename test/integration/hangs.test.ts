@@ -121,13 +121,18 @@ test('a forked child exits, and a job that ends well leaves no stack behind', as
   expect(stacksOf(logdir)).toEqual([]);
 });
 
-test("without `run` or py-spy, `stacks` prints the command with each rank's pid", async () => {
-  const log = join(tempFolder(), 'train.log');
-  const script = 'import time; print("step 1 loss 0.5\\nstep 2 loss 0.4", flush=True); time.sleep(600)';
-  const command = ['/bin/sh', '-c', 'exec "$0" -c "$1" >> "$2"', pythonWith('torch'), script, log];
-  const pids = ['0', '1'].map((RANK) => startProcess(command, { env: { RANK } }).child.pid);
-  const advice = () => trainwatch(['stacks', log], { env: { ...process.env, PATH: tempFolder() } }).stderr;
-  await expect
-    .poll(advice, WAIT)
-    .toMatch(new RegExp(`rank 0: py-spy dump -p ${pids[0]}\n.*rank 1: py-spy dump -p ${pids[1]}\n`));
-});
+test.each(['RANK', 'PMI_RANK'])(
+  "without `run` or py-spy, `stacks` prints the command with each %s's pid",
+  async (name) => {
+    const log = join(tempFolder(), 'train.log');
+    const script = 'import time; print("step 1 loss 0.5\\nstep 2 loss 0.4", flush=True); time.sleep(600)';
+    const command = ['/bin/sh', '-c', 'exec "$0" -c "$1" >> "$2"', pythonWith('torch'), script, log];
+    const pids = ['0', '1'].map(
+      (rank) => startProcess(command, { env: { [name]: rank, SLURM_PROCID: '0' } }).child.pid,
+    );
+    const advice = () => trainwatch(['stacks', log], { env: { ...process.env, PATH: tempFolder() } }).stderr;
+    await expect
+      .poll(advice, WAIT)
+      .toMatch(new RegExp(`rank 0: py-spy dump -p ${pids[0]}\n.*rank 1: py-spy dump -p ${pids[1]}\n`));
+  },
+);

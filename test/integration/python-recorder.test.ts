@@ -95,6 +95,13 @@ test('a full file is folded, and counts and totals stay exact', async () => {
   expect(statSync(tracesIn(logdir)[0]).size).toBeLessThan(800_000);
 });
 
+test("in a batch script, the rank is mpirun's and not Slurm's", async () => {
+  const env = { SLURM_PROCID: '0', OMPI_COMM_WORLD_RANK: '3', OMPI_COMM_WORLD_SIZE: '4' };
+  const { logdir, ended } = record(STEPS(1), { env });
+  await ended;
+  expect(readFileSync(tracesIn(logdir)[0], 'utf8')).toContain('"rank":3,"world_size":4');
+});
+
 const FULL_DISK = 'import resource; resource.setrlimit(resource.RLIMIT_FSIZE, (5000, 5000))';
 const HUNG_FOLDER = 'os.makedirs = lambda *args, **named: time.sleep(600)';
 const OUR_BUG = 'trainwatch._spans.Spans.begin = None';

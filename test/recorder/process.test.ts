@@ -67,6 +67,15 @@ test("recorders get a file each, with the launcher's rank, and the job's preload
   expect(readdirSync(cwd).filter((name) => name.startsWith('preloaded'))).toHaveLength(1);
 });
 
+test.each([
+  { OMPI_COMM_WORLD_RANK: '3', OMPI_COMM_WORLD_SIZE: '4' },
+  { PMI_RANK: '3', PMI_SIZE: '4' },
+])("in a batch script, the rank is mpirun's and not Slurm's: %j", async (env) => {
+  const { ending, logdir } = startJob('', { env: { SLURM_PROCID: '0', SLURM_STEP_NUM_TASKS: '1', ...env } });
+  await ending;
+  expect(readTrace(logdir)[0].args).toMatchObject({ rank: 3, world_size: 4 });
+});
+
 test("phases of one name are numbered, and each has the CPU time that the job's process spent in it", async () => {
   const { ending, logdir } = startJob(`
     const spin = (us) => { const before = process.cpuUsage(); while (process.cpuUsage(before).user < us); };

@@ -1,4 +1,5 @@
 // Groups processes into jobs, so that a launcher, its ranks and their loader workers are one.
+import { firstWholeNumber, RANK_VARIABLES } from '../../model/rank-variables.ts';
 import { variablesOf } from './readings.ts';
 import { isHelper } from './roles.ts';
 import type { ProcessTable, ScannedProcess } from './scanner.ts';
@@ -82,10 +83,8 @@ function keyOf({ pid, words, variables }: ScannedProcess): string {
   return SLURM_STEP_ID ? `${SLURM_JOB_ID}.${SLURM_STEP_ID} ${words.join(' ')}` : String(pid);
 }
 
-function rankOf(member: ScannedProcess): string {
-  const { OMPI_COMM_WORLD_RANK, PMI_RANK, SLURM_PROCID } = member.variables;
-  return localRankOf(member) ?? OMPI_COMM_WORLD_RANK ?? PMI_RANK ?? SLURM_PROCID ?? '0';
-}
+const rankOf = ({ variables }: ScannedProcess): number =>
+  firstWholeNumber(variables, ['LOCAL_RANK', ...RANK_VARIABLES]) ?? 0;
 
 const countRanks = (members: ScannedProcess[]): number =>
   Math.max(1, new Set(members.filter(({ trains }) => trains).map(rankOf)).size);

@@ -1,13 +1,11 @@
 // What /proc says of one process, beyond the process table. Whatever cannot be read is missing.
-import { procFile } from '../process-table.ts';
+import { RANK_VARIABLES } from '../../model/rank-variables.ts';
+import { procFile, variablesIn } from '../process-table.ts';
 
 /** An environment holds secrets, so nothing else is kept. */
 const KEPT_VARIABLES = [
-  'RANK',
+  ...RANK_VARIABLES,
   'LOCAL_RANK',
-  'SLURM_PROCID',
-  'OMPI_COMM_WORLD_RANK',
-  'PMI_RANK',
   'MASTER_ADDR',
   'MASTER_PORT',
   'SLURM_JOB_ID',
@@ -28,13 +26,9 @@ const TRAINING_MAPPING =
   /\/(?:libtorch|libtensorflow|_pywrap_tensorflow|jaxlib\/|libpaddle|libmxnet|libxgboost|lib_lightgbm|dev\/nvidia-uvm|dev\/kfd)/;
 
 export function variablesOf(pid: number): Variables {
-  const entries = procFile(pid, 'environ').split('\0');
-  const variables: Variables = {};
-  for (const name of KEPT_VARIABLES) {
-    const value = entries.find((entry) => entry.startsWith(`${name}=`))?.slice(name.length + 1);
-    // A tracking server's URI can hold a password, and names no folder.
-    if (value && !(name === 'MLFLOW_TRACKING_URI' && /^(?!file:|sqlite:)[\w+]+:/.test(value))) variables[name] = value;
-  }
+  const variables = variablesIn(procFile(pid, 'environ'), KEPT_VARIABLES);
+  // A tracking server's URI can hold a password, and names no folder.
+  if (/^(?!file:|sqlite:)[\w+]+:/.test(variables.MLFLOW_TRACKING_URI ?? '')) variables.MLFLOW_TRACKING_URI = undefined;
   return variables;
 }
 

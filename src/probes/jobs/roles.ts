@@ -9,7 +9,7 @@ const TOOL =
   /^(?:tensorboard.*|mlflow|nvidia-.*|nv-hostengine|nvitop|nvtop|gpustat|dcgm.*|rocm-smi|amd-smi|py-spy|pylsp|jedi.*|Xorg|Xwayland|gnome-shell)$/;
 const OWN_PROGRAM = /^trainwatch(?:\.js)?$/;
 /** Our child processes: `node /opt/trainwatch/dist/probe.js`. */
-const OWN_CHILD = /\/dist\/(?:engine|probe|writer)\.js$/;
+const OWN_CHILD = /\/dist\/(?:engine|probe|recorder-writer)\.js$/;
 const HELPER = /multiprocessing|compile_worker|joblib\.externals|torch_shm_manager/;
 
 export function roleOf(words: string[]): Role {
