@@ -1,7 +1,7 @@
 import { parseArgs } from 'node:util';
 import { DEMO_FAULTS, type DemoFault } from '../src/model/demo.ts';
 
-/** About four minutes, either way. */
+/** Each takes about four minutes. */
 const DEFAULT_STEPS = { paced: 2500, tfjs: 15_000 };
 
 interface DemoArguments {

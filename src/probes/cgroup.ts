@@ -12,7 +12,7 @@ interface Limit {
 }
 
 export class Cgroup {
-  private lastUse?: { key: string; cpuSec: number; atSec: number };
+  private lastUse?: { path: string; cpuSec: number; atSec: number };
 
   constructor(
     private readonly root = '/',
@@ -60,8 +60,8 @@ export class Cgroup {
     const cpuSec = accounting.isV1
       ? Number.parseInt(accounting.file(limit.path, 'cpuacct.usage'), 10) / 1e9
       : counter(accounting.file(limit.path, 'cpu.stat'), 'usage_usec') / 1e6;
-    const before = this.lastUse?.key === limit.path ? this.lastUse : undefined;
-    this.lastUse = { key: limit.path, cpuSec, atSec: nowSec };
+    const before = this.lastUse?.path === limit.path ? this.lastUse : undefined;
+    this.lastUse = { path: limit.path, cpuSec, atSec: nowSec };
     const share = before ? (cpuSec - before.cpuSec) / (nowSec - before.atSec) / limit.amount : Number.NaN;
     return { cpuLimitCores: limit.amount, cpuPercent: share >= 0 ? Math.min(100, 100 * share) : undefined };
   }
@@ -81,7 +81,7 @@ export class Cgroup {
   }
 
   private text(path: string): string {
-    // A container sees only its own group, mounted at the root.
+    // Files are often missing: a container sees only its own group, mounted at the root.
     return orUnknown(() => readFileSync(posix.join(this.root, path), 'latin1').trim()) ?? '';
   }
 }

@@ -47,7 +47,7 @@ export async function readDcgm(url: string): Promise<HostReading[]> {
   }
 }
 
-export function parseDcgm(page: string): HostReading[] {
+function parseDcgm(page: string): HostReading[] {
   const hosts = new Map<string | undefined, Map<number, GpuSample>>();
   for (const entity of entitiesOn(page)) {
     const { labels } = entity;

@@ -13,6 +13,7 @@ const NETWORK = [
 const FUSE_DELAY_SEC = 600;
 /** NFS caches attributes for up to a minute. */
 const NETWORK_DELAY_SEC = 60;
+const MOST_FILES = 512;
 
 export const thisHost = (): string => hostname();
 
@@ -23,21 +24,18 @@ export function mountDelaySec(path: string): number {
 
 export const sizeOf = (path: string): number | undefined => orUnknown(() => statSync(path).size);
 
-const MOST_FILES = 512;
-
-/**
- * A process id alone proves nothing, since ids are reused and containers have their own. So the process must also be
- * older than the file's last write, and belong to the file's owner. PyTorch's writer keeps no file open to go by.
- */
-export function writerOf({
-  path,
-  host,
-  pid,
-}: {
+/** `host` and `pid` are its writer's, where the log names them. */
+export interface LogOnDisk {
   path: string;
   host?: string;
   pid?: number;
-}): 'alive' | 'suspended' | undefined {
+}
+
+/**
+ * A process id alone proves nothing, since ids are reused and containers have their own. So the process must also be
+ * older than the file's last write, and belong to the file's owner. Open files are no help: PyTorch's writer keeps none.
+ */
+export function writerOf({ path, host, pid }: LogOnDisk): 'alive' | 'suspended' | undefined {
   if (pid === undefined || host?.split('.')[0] !== hostname().split('.')[0]) return undefined;
   return orUnknown(() => {
     const [entry, file, command] = [processAt(pid), statSync(path), argumentsOf(pid).join(' ')];

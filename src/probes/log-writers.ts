@@ -1,4 +1,5 @@
-import { writerOf } from './log-host.ts';
+// Finds the processes on this host that write a job's logs, and their launchers.
+import { type LogOnDisk, writerOf } from './log-host.ts';
 import {
   argumentsOf,
   descriptorsOf,
@@ -13,7 +14,7 @@ import { isLauncher, isRelay, programOf } from './programs.ts';
 
 const SHELL = /^-?(?:(?:ba|da|z|k|c|tc|fi|a)?sh|slurm_script|slurmstepd.*)$/;
 /** These inherit a job's output, and can outlive it. */
-const BYSTANDER =
+const NOT_A_JOB =
   /^(?:sleep|tail|less|watch|n?vim?|nano|tmux.*|screen|sshd?|nvidia-smi|dcgmi|tensorboard.*|mlflow|jupyter.*|ipykernel.*|ipython|torch_shm_manager|trainwatch(?:\.js)?)$/;
 const HELPER = /multiprocessing\.(?:resource_tracker|forkserver)|compile_worker/;
 /** A launcher that starts its ranks again when one fails. */
@@ -21,12 +22,6 @@ const RESTARTING = /--max[-_]restarts[= ]0*[1-9]|\b(?:ft_launcher|raylet)\b/;
 const MOST_ANCESTORS = 6;
 const MOST_RELAYS = 4;
 const MOST_FILES = 512;
-
-interface LogOnDisk {
-  path: string;
-  host?: string;
-  pid?: number;
-}
 
 export interface JobProcess extends ProcessEntry {
   /** Its working folder and its arguments. */
@@ -80,7 +75,7 @@ function holdersOf(paths: string[]): LogWriters {
     .map((pid) => ({ pid, descriptors: descriptorsOf(pid) }));
   const holders = new Map<number, JobProcess>();
   let hasShell = false;
-  // By what a descriptor points to, the log that it leads to.
+  // Maps a descriptor's target to its log. The targets are first the logs, then the pipes into relays such as `tee`.
   let wanted = new Map(paths.map((path) => [realPathOf(path), path]));
   for (let relays = 0; relays <= MOST_RELAYS && wanted.size > 0; relays++) {
     const pipes = new Map<string, string>();
@@ -94,7 +89,7 @@ function holdersOf(paths: string[]): LogWriters {
       else if (isRelay(program)) {
         const [input] = descriptors;
         if (input?.descriptor === 0 && /^(?:pipe|socket):/.test(input.target)) pipes.set(input.target, written[0]!);
-      } else if (!BYSTANDER.test(program) && !HELPER.test(words.join(' '))) {
+      } else if (!NOT_A_JOB.test(program) && !HELPER.test(words.join(' '))) {
         const link = held.some(({ descriptor }) => descriptor <= 2) ? 'output' : 'open';
         const holder = jobProcess(pid, link, [...written, ...(holders.get(pid)?.paths ?? [])]);
         if (holder) holders.set(pid, holder);

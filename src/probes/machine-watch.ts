@@ -50,15 +50,15 @@ async function hostSample(cgroup: Cgroup, { jobPid }: Pick<MachineListener, 'job
   return { ...(await readHost()), ...(await readSharedMemory()), cgroup: limits };
 }
 
-/** Each turn begins after the last has ended, so slow ones never pile up. */
-function repeat(turn: () => Promise<void>, restMs: number, firstRestMs = restMs): { stop(): void } {
+/** Each poll begins after the last has ended, so slow ones never pile up. */
+function repeat(poll: () => Promise<void>, pauseMs: number, firstPauseMs = pauseMs): { stop(): void } {
   let timer: NodeJS.Timeout | undefined;
   let isStopped = false;
-  const run = async (nextRestMs: number): Promise<void> => {
-    await turn();
-    if (!isStopped) timer = setTimeout(run, nextRestMs, restMs);
+  const run = async (nextPauseMs: number): Promise<void> => {
+    await poll();
+    if (!isStopped) timer = setTimeout(run, nextPauseMs, pauseMs);
   };
-  void run(firstRestMs);
+  void run(firstPauseMs);
   return {
     stop() {
       isStopped = true;

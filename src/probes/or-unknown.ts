@@ -1,4 +1,4 @@
-/** Another user's process, a system without /proc and a file that has gone all mean the same: we cannot tell. */
+/** Undefined if `read` throws, as it does for another user's process, a system without /proc or a file that has gone. */
 export function orUnknown<Result>(read: () => Result): Result | undefined {
   try {
     return read();

@@ -3,7 +3,7 @@ import { readdirSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type GpuReading, type GpuSample, MIB } from '../model/hardware.ts';
 
-const REST_MS = 2000;
+const PAUSE_MS = 2000;
 
 export async function* otherReadings(hasDevice: () => boolean = hasGpuDevice): AsyncGenerator<GpuReading, undefined> {
   if (!hasDevice()) return;
@@ -27,7 +27,7 @@ export async function* otherReadings(hasDevice: () => boolean = hasGpuDevice): A
     );
     if (gpus.length === 0) return;
     yield { source: 'systeminformation', gpus };
-    await sleep(REST_MS);
+    await sleep(PAUSE_MS);
   }
 }
 

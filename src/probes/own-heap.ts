@@ -1,4 +1,4 @@
-// V8 lets garbage grow to three times what is alive before it collects. That is right for a small heap only.
+// V8 lets garbage grow to three times what is alive before it collects. With a large heap that takes too much memory.
 import { getHeapStatistics, setFlagsFromString } from 'node:v8';
 
 const LARGE_BYTES = 96e6;

@@ -1,13 +1,14 @@
 // A job's newest checkpoints, and the room left beside them. A look costs a bounded number of system calls.
-import { type Dirent, opendirSync, statfsSync, statSync } from 'node:fs';
+import { statfsSync, statSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import type { Checkpoint, Storage } from '../model/hardware.ts';
+import { folderEntries } from './folder-entries.ts';
 import { orUnknown } from './or-unknown.ts';
 
 const CHECKPOINT_FILE = /\.(ckpt|pt|pth|pth\.tar|safetensors|keras|h5)$/i;
 const CHECKPOINT_FOLDER = /^(checkpoint|ckpt|iter|step|global_step|epoch)[-_=]?\d+|\.ckpt$/i;
-/** Only these are searched, since a data set can be made of `.pt` files too. */
-const HOLDER = /check|ckpt|save|weights|models?$|snapshot|output/i;
+/** Only sub-folders with these names are searched, since a data set can be made of `.pt` files too. */
+const PARENT_FOLDER = /check|ckpt|save|weights|models?$|snapshot|output/i;
 const STEP = /(?:checkpoint|ckpt|iter|step)[-_=]?(\d+)/i;
 
 const DEEPEST = 2;
@@ -48,17 +49,17 @@ export class StorageProbe {
 }
 
 function candidatesIn(folder: string, depth: number): string[] {
-  return entriesOf(folder).flatMap((entry) => {
+  return folderEntries(folder, MOST_ENTRIES).flatMap((entry) => {
     const path = join(folder, entry.name);
     if (entry.name.startsWith('.')) return [];
     if (CHECKPOINT_FILE.test(entry.name) || (entry.isDirectory() && CHECKPOINT_FOLDER.test(entry.name))) return path;
-    return !entry.isFile() && depth > 0 && HOLDER.test(entry.name) ? candidatesIn(path, depth - 1) : [];
+    return !entry.isFile() && depth > 0 && PARENT_FOLDER.test(entry.name) ? candidatesIn(path, depth - 1) : [];
   });
 }
 
-/** Unknown for one with more files than are worth asking about. */
+/** Unknown for a folder that has too many files, or is too deep, to add up. */
 function sizeOf(folder: string, depth: number): number | undefined {
-  const entries = entriesOf(folder);
+  const entries = folderEntries(folder, MOST_ENTRIES);
   if (entries.length >= MOST_ENTRIES) return undefined;
   const bytes = entries.reduce((total, entry) => {
     const path = join(folder, entry.name);
@@ -66,16 +67,4 @@ function sizeOf(folder: string, depth: number): number | undefined {
     return total + ((depth > 0 ? sizeOf(path, depth - 1) : undefined) ?? Number.NaN);
   }, 0);
   return Number.isNaN(bytes) ? undefined : bytes;
-}
-
-function entriesOf(folder: string): Dirent[] {
-  const entries: Dirent[] = [];
-  const listing = orUnknown(() => opendirSync(folder, { bufferSize: 512 }));
-  while (listing && entries.length < MOST_ENTRIES) {
-    const entry = orUnknown(() => listing.readSync());
-    if (!entry) break;
-    entries.push(entry);
-  }
-  listing?.closeSync();
-  return entries;
 }

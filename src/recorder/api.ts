@@ -2,7 +2,7 @@
 export interface Recorder {
   /** Runs `work` in a span that lasts until it returns or its promise settles. Results and errors pass through. */
   span<T>(name: string, work: () => T, options?: SpanOptions): T;
-  /** For a span that starts in one hook and ends in another. Spans begun beside it go inside it until then. */
+  /** For a span that starts in one hook and ends in another. Until it ends, it is the parent of its caller's new spans. */
   startSpan(name: string, options?: SpanOptions): OpenSpan;
   /** Samples CPU, memory and GPU memory until `work` returns or its promise settles. */
   phase<T>(name: string, work: () => T, options?: PhaseOptions): T;
@@ -30,7 +30,7 @@ export interface SpanOptions {
 export interface OpenSpan {
   /** With an error, the span counts as failed. */
   end(error?: unknown): void;
-  /** Takes the span back, so that it is not counted. */
+  /** Ends the span without counting it. */
   discard(): void;
 }
 

@@ -23,7 +23,7 @@ export type SpanEndArgs = { error?: string; discard?: true };
 
 export class EventQueue {
   private readonly pid = process.pid;
-  private heldBytes = LAST_EVENT_BYTES;
+  private reservedBytes = LAST_EVENT_BYTES;
   private droppedEvents = 0;
 
   constructor(
@@ -102,19 +102,19 @@ export class EventQueue {
   }
 
   private offer(line: string): void {
-    if (!this.channel.put(line, this.heldBytes)) this.drop(1);
+    if (!this.channel.put(line, this.reservedBytes)) this.drop(1);
   }
 
   private begin(line: string): boolean {
-    const isKept = this.channel.put(line, this.heldBytes + CLOSING_BYTES);
-    if (isKept) this.heldBytes += CLOSING_BYTES;
+    const isKept = this.channel.put(line, this.reservedBytes + CLOSING_BYTES);
+    if (isKept) this.reservedBytes += CLOSING_BYTES;
     else this.drop(2);
     return isKept;
   }
 
   private finish(line: string): boolean {
-    this.heldBytes -= CLOSING_BYTES;
-    return this.channel.put(line, this.heldBytes);
+    this.reservedBytes -= CLOSING_BYTES;
+    return this.channel.put(line, this.reservedBytes);
   }
 }
 

@@ -76,7 +76,7 @@ export class JobRecorder implements Recorder {
     });
     this.safely(() => {
       this.hasEnded = true;
-      // While it is enabled, every promise of the job pays for it.
+      // An enabled AsyncLocalStorage slows every promise of the job.
       this.scope.disable();
       this.onEnd?.();
       this.events.close();

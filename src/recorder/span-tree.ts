@@ -32,7 +32,7 @@ export class SpanTree {
     const isTooDeep = above.length >= LIMITS.nesting;
     const path = isTooDeep ? above : [...above, name];
     const span: Span = { name, step, startUs: this.events.nowUs(), parent, path, isOpen: true };
-    // A child of a dropped span goes too, or it could be counted more often than its parent.
+    // A child of a dropped span is dropped too, or it could be counted more often than its parent.
     if (isTooDeep || (parent && !parent.lane)) this.events.drop(2);
     else this.write(span);
     return span;

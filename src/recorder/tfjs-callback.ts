@@ -44,7 +44,7 @@ export function tfjsCallback(recorder: Recorder, { totalSteps }: { totalSteps?: 
     // Otherwise it copies the hooks onto an object of its own, which holds the parameters.
     async onTrainBegin(this: { params?: FitParams } | undefined) {
       params = this?.params ?? params;
-      // No hook tells of a `fit` that threw.
+      // If the last `fit` threw, no hook ran to end its spans.
       iteration?.discard();
       loop?.end();
       loop = recorder.startSpan(SPAN.trainingLoop);
@@ -54,7 +54,7 @@ export function tfjsCallback(recorder: Recorder, { totalSteps }: { totalSteps?: 
       if (!isFirstEpoch) return;
       isFirstEpoch = false;
       const perEpoch = stepsPerEpoch(params);
-      // Past the start when `initialEpoch` resumes a training.
+      // The first epoch is above 0 when `initialEpoch` resumes a training.
       if (perEpoch && step === 0) step = epoch * perEpoch;
       const lastStep = perEpoch && params.epochs ? step + (params.epochs - epoch) * perEpoch : undefined;
       recorder.settings({ total_steps: totalSteps ?? lastStep });

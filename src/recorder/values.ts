@@ -10,7 +10,7 @@ const LONGEST_ERROR = 300;
 
 export const nameOf = (name: unknown): string => String(name).slice(0, LONGEST_TEXT);
 
-/** JSON would turn a diverged loss into null. */
+/** NaN and the infinities become strings, since JSON would turn them into null. */
 export const toJsonNumber = (value: number): number | string => (Number.isFinite(value) ? value : String(value));
 
 export function describeError(error: unknown): string {

@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { expect, onTestFinished, test } from 'vitest';
-import { parseDcgm, readDcgm } from '../../src/probes/dcgm.ts';
+import { readDcgm } from '../../src/probes/dcgm.ts';
 
 const MIB = 1024 * 1024;
 const first = 'gpu="0", UUID="GPU-a", modelName="NVIDIA H100, \\"PCIe\\"", Hostname="n1"';
@@ -18,8 +18,18 @@ DCGM_FI_DEV_FB_USED{${slice(8)}} 6
 DCGM_FI_DEV_XID_ERRORS{gpu="0",hostname="n2",err_code="79"} 79
 `;
 
-test('a page gives each host its GPUs, with blanks unknown and MIG instances under their GPU', () => {
-  expect(parseDcgm(PAGE)).toEqual([
+async function startExporter() {
+  const server = createServer(({ url }, response) =>
+    response.writeHead(url === '/gone' ? 404 : 200).end(url === '/metrics' ? PAGE : 'hello'),
+  );
+  onTestFinished(() => void server.close());
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+  return { server, base: `http://127.0.0.1:${server.address().port}` };
+}
+
+test('a page gives each host its GPUs, with blanks unknown and MIG instances under their GPU', async () => {
+  const { base } = await startExporter();
+  expect(await readDcgm(`${base}/metrics`)).toEqual([
     {
       source: 'dcgm',
       hostname: 'n1',
@@ -45,13 +55,7 @@ test('a page gives each host its GPUs, with blanks unknown and MIG instances und
 });
 
 test('an exporter that answers wrongly or not at all gives a reason', async () => {
-  const server = createServer(({ url }, response) =>
-    response.writeHead(url === '/gone' ? 404 : 200).end(url === '/metrics' ? PAGE : 'hello'),
-  );
-  onTestFinished(() => void server.close());
-  await once(server.listen(0, '127.0.0.1'), 'listening');
-  const base = `http://127.0.0.1:${server.address().port}`;
-  expect(await readDcgm(`${base}/metrics`)).toHaveLength(2);
+  const { server, base } = await startExporter();
   expect(await readDcgm(`${base}/gone`)).toEqual([{ reason: 'dcgm-exporter answers with status 404', gpus: [] }]);
   expect(await readDcgm(`${base}/other`)).toEqual([{ reason: 'dcgm-exporter lists no GPUs', gpus: [] }]);
   server.removeAllListeners('request').on('request', ({ socket }) => socket.destroy());

@@ -1,16 +1,17 @@
 import { chmodSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { parseSmiLine } from '../../src/probes/nvidia-smi.ts';
+import { parseSmiLine, QUERIES } from '../../src/probes/nvidia-smi-lines.ts';
 import { trainwatch } from '../support/cli.ts';
 import { tempFolder } from '../support/folders.ts';
 import { processesIn } from '../support/processes.js';
 
 const MIB = 1024 * 1024;
+const parse = (line) => parseSmiLine(line, QUERIES[0]);
 
 test('a zero is a reading, any other text is none, and a name may hold a comma', () => {
   expect(
-    parseSmiLine('3, GPU-a, 0, 19818, 81559, [N/A], 71.50, [Not Supported], 345, 0x0000000000000044, H100, PCIe'),
+    parse('3, GPU-a, 0, 19818, 81559, [N/A], 71.50, [Not Supported], 345, 0x0000000000000044, H100, PCIe'),
   ).toEqual({
     index: 3,
     uuid: 'GPU-a',
@@ -25,12 +26,12 @@ test('a zero is a reading, any other text is none, and a name may hold a comma',
 });
 
 test('a lost GPU is told from a line that is no reading', () => {
-  expect(parseSmiLine(`1, GPU-b${', [GPU is lost]'.repeat(9)}`)).toEqual({
+  expect(parse(`1, GPU-b${', [GPU is lost]'.repeat(9)}`)).toEqual({
     index: 1,
     uuid: 'GPU-b',
     lost: 'the driver has lost the GPU',
   });
-  expect(parseSmiLine('Xid 63, row remapping event')).toBeUndefined();
+  expect(parse('Xid 63, row remapping event')).toBeUndefined();
 });
 
 // It knows no throttle mask, prints an event between its ticks, and then hangs without another write.

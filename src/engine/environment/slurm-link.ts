@@ -34,7 +34,7 @@ export class SlurmLink {
 
   /** Set when there is no Slurm here, or it does not know the job. */
   get lastingFailure(): string | undefined {
-    return this.watch.isHopeless ? this.answer.failure : undefined;
+    return this.watch.hasLastingFailure ? this.answer.failure : undefined;
   }
 
   /** The state that the logs and the last answer give. A job that stops is asked about sooner. */

@@ -14,7 +14,7 @@ const NOT_ON_DISK = /^\/(?:dev(?!\/shm\/.*\/)|proc|sys|memfd:[^/]*)(?:\/|$)| \(d
 
 export interface Clues {
   pid: number;
-  /** Also those that its processes have inside a container. */
+  /** Its processes' ids, and the ids that they have inside a container. */
   pids: Set<number>;
   startSec: number;
   /** Its processes' arguments. */
@@ -24,9 +24,9 @@ export interface Clues {
   outputs: string[];
   /** The other files that it has open for writing. */
   openFiles: string[];
-  /** What its arguments and variables would name, if they were paths. */
+  /** Its arguments and variables, resolved as paths. They need not exist. */
   namedPaths: string[];
-  /** Folders that are its own, by a launcher's word. */
+  /** The folders that `TRAINWATCH_LOGDIR` names, which hold only this job's logs. */
   ownFolders: string[];
   pane?: TmuxPane;
 }

@@ -29,7 +29,7 @@ export function groupProcesses(table: ProcessTable): ProcessGroup[] {
   return groupsUnder(roots, table);
 }
 
-/** The job that holds `pid`, or the only one below it. Failing that, the process is taken for a job as it is. */
+/** The job that holds `pid`, or the only one below it. Failing that, the process and its children count as a job. */
 export function groupWith(pid: number, groups: ProcessGroup[], table: ProcessTable): ProcessGroup | undefined {
   const named = table.get(pid);
   const holding = groups.find(({ members }) => members.some((member) => member.pid === pid));
@@ -76,7 +76,7 @@ const isSameCommand = (a: ScannedProcess, b: ScannedProcess): boolean => a.words
 
 const localRankOf = ({ variables }: ScannedProcess): string | undefined => variables.LOCAL_RANK ?? variables.RANK;
 
-/** Ranks that were started by hand or by srun have no launcher above them. */
+/** Roots with the same key are one job. This joins ranks started by hand or by srun, which have no launcher above them. */
 function keyOf({ pid, words, variables }: ScannedProcess): string {
   const { RANK, MASTER_ADDR, MASTER_PORT, SLURM_JOB_ID, SLURM_STEP_ID } = variables;
   if (RANK && MASTER_PORT) return `${MASTER_ADDR}:${MASTER_PORT}`;

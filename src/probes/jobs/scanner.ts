@@ -4,11 +4,11 @@ import { addressPagesOf, hasTrainingLibrary, type Variables, variablesOf } from 
 import { type Role, roleOf } from './roles.ts';
 
 /** A process is looked at again after this share of its age: a job loads its libraries early. */
-const REST_PER_AGE = 0.25;
+const DELAY_PER_AGE = 0.25;
 /** A small process can only become a job by running another program, which few do. */
-const SMALL_REST_PER_AGE = 2;
-const LONGEST_REST_SEC = 60;
-/** No training library fits in fewer, so the maps of shells and the like are never read. */
+const SMALL_DELAY_PER_AGE = 2;
+const LONGEST_DELAY_SEC = 60;
+/** A process with fewer pages than this cannot hold a training library, so its memory maps are not read. */
 const FEWEST_PAGES = 2048;
 
 export interface ScannedProcess extends ProcessEntry {
@@ -50,11 +50,11 @@ export class ProcessScanner {
     if (scanned) this.table.set(pid, scanned);
     else this.table.delete(pid);
     const ageSec = scanned ? nowSec - scanned.startSec : Infinity;
+    const delayPerAge =
+      pages < FEWEST_PAGES && !/python/.test(scanned?.words[0] ?? '') ? SMALL_DELAY_PER_AGE : DELAY_PER_AGE;
     // Spread by id, so that the processes of the first scan do not all fall due together.
-    const restPerAge =
-      pages < FEWEST_PAGES && !/python/.test(scanned?.words[0] ?? '') ? SMALL_REST_PER_AGE : REST_PER_AGE;
-    const restSec = Math.min(restPerAge * ageSec, LONGEST_REST_SEC * (0.5 + (pid % 64) / 128));
-    this.looks.set(pid, { dueSec: scanned?.trains ? nowSec : nowSec + restSec, pages });
+    const delaySec = Math.min(delayPerAge * ageSec, LONGEST_DELAY_SEC * (0.5 + (pid % 64) / 128));
+    this.looks.set(pid, { dueSec: scanned?.trains ? nowSec : nowSec + delaySec, pages });
   }
 
   private read(pid: number, before: ScannedProcess | undefined, pages: number): ScannedProcess | undefined {

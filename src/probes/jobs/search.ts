@@ -1,6 +1,7 @@
 // A bounded look for files under a folder, which may be a home directory or hold a data set.
-import { opendirSync, realpathSync, statSync } from 'node:fs';
+import { realpathSync, statSync } from 'node:fs';
 import { join } from 'node:path';
+import { folderEntries } from '../folder-entries.ts';
 import { orUnknown } from '../or-unknown.ts';
 
 const DEEPEST = 7;
@@ -44,9 +45,10 @@ export function filesWrittenUnder(root: string, { sinceSec, isPassedOver, mayEnt
     const next = changed.shift() ?? unchanged.shift();
     if (!next) break;
     if (!mayEnter(next.folder)) continue;
-    const listed = orUnknown(() => list(next.folder)) ?? [];
+    const listed = folderEntries(next.folder, MOST_ENTRIES_IN_FOLDER);
     entries += listed.length + 1;
-    const children = listed.flatMap(({ name, isFolder, isLink }) => {
+    const children = listed.flatMap((entry) => {
+      const [name, isFolder, isLink] = [entry.name, entry.isDirectory(), entry.isSymbolicLink()];
       const path = join(next.folder, name);
       if (name.startsWith('.') || isPassedOver(path, isFolder) || ((isFolder || isLink) && !mayEnter(path))) return [];
       const child = isLink ? see(path) : orUnknown(() => seeAs(path));
@@ -60,16 +62,4 @@ export function filesWrittenUnder(root: string, { sinceSec, isPassedOver, mayEnt
     }
   }
   return files;
-}
-
-function list(folder: string): { name: string; isFolder: boolean; isLink: boolean }[] {
-  const listing = opendirSync(folder);
-  try {
-    const entries: ReturnType<typeof list> = [];
-    for (let entry = listing.readSync(); entry && entries.length < MOST_ENTRIES_IN_FOLDER; entry = listing.readSync())
-      entries.push({ name: entry.name, isFolder: entry.isDirectory(), isLink: entry.isSymbolicLink() });
-    return entries;
-  } finally {
-    listing.closeSync();
-  }
 }

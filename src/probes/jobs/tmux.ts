@@ -36,6 +36,6 @@ export function capturePane({ socket, id, terminal }: TmuxPane, historyLines: nu
   return { lines, openLine };
 }
 
-/** Linux moves a terminal's time only every 8 seconds. */
+/** Up to 8 s early, since Linux updates a terminal's modification time only that often. */
 export const lastPrintedSec = ({ terminal }: TmuxPane): number | undefined =>
   orUnknown(() => statSync(terminal).mtimeMs / 1000);

@@ -5,7 +5,7 @@ import type { Nvml } from './library.ts';
 import { IDENTITY_QUERIES, MAX_CLOCK_QUERIES, MEMORY_QUERIES, POLLED_QUERIES } from './queries.ts';
 import { reasonFor, Status } from './status.ts';
 
-/** No GPU has more than seven. This only bounds a wild answer. */
+/** No GPU has more than seven. This only limits the loop if the driver gives a wrong count. */
 const MOST_MIG_SLOTS = 64;
 
 export class NvmlDevice {
@@ -42,7 +42,7 @@ export class NvmlDevice {
     return status === Status.success && current.readUInt32LE() === 1;
   }
 
-  /** Without privileges, only the instances tell of memory and processes. They can be rearranged at any time. */
+  /** Without privileges, memory and processes can be read only from the instances. They can be rearranged at any time. */
   private async instances(): Promise<Pick<GpuSample, 'migInstances' | 'processes'>> {
     const migInstances: MigInstance[] = [];
     let processes: GpuProcess[] | undefined;
@@ -50,7 +50,7 @@ export class NvmlDevice {
     await this.handle.call('nvmlDeviceGetMaxMigDeviceCount', slots);
     for (let index = 0; index < Math.min(MOST_MIG_SLOTS, slots.readUInt32LE()); index++) {
       const pointer: unknown[] = [null];
-      const status = await this.handle.callAfresh('nvmlDeviceGetMigDeviceHandleByIndex', index, pointer);
+      const status = await this.handle.callUncached('nvmlDeviceGetMigDeviceHandleByIndex', index, pointer);
       if (status !== Status.success) continue;
       const [handle, instance] = [new NvmlHandle(this.nvml, pointer[0]), { index }];
       for (const queries of [...IDENTITY_QUERIES, MEMORY_QUERIES]) Object.assign(instance, await handle.ask(queries));

@@ -1,4 +1,4 @@
-// A GPU or a MIG instance that can be asked things. It remembers what the driver refuses, and does not ask again.
+// A GPU or a MIG instance to make NVML calls on. It remembers what the driver refuses, and does not ask again.
 import type { GpuProcess } from '../../model/hardware.ts';
 import type { Nvml, NvmlFunction } from './library.ts';
 import { decodeProcesses, LARGEST_ENTRY_BYTES, processCalls } from './processes.ts';
@@ -20,13 +20,13 @@ export class NvmlHandle {
   ) {}
 
   async call(name: NvmlFunction, ...args: unknown[]): Promise<number> {
-    const status = this.loss ?? this.refusals.get(name) ?? (await this.callAfresh(name, ...args));
+    const status = this.loss ?? this.refusals.get(name) ?? (await this.callUncached(name, ...args));
     if (isLastingFailure(status)) this.refusals.set(name, status);
     return status;
   }
 
   /** For a call whose refusal holds only for these arguments, such as one MIG slot that is closed to us. */
-  async callAfresh(name: NvmlFunction, ...args: unknown[]): Promise<number> {
+  async callUncached(name: NvmlFunction, ...args: unknown[]): Promise<number> {
     const status = this.loss ?? (await this.nvml.call(name, this.pointer, ...args));
     if (isLoss(status)) this.loss = status;
     return status;

@@ -12,7 +12,7 @@ const callsByLibrary = new WeakMap<Nvml, ProcessCall[]>();
 /** Newest first. */
 export function processCalls(nvml: Nvml): ProcessCall[] {
   if (!callsByLibrary.has(nvml)) {
-    // Some drivers of the 535 series lengthened the entry without renaming the call. Only their symbols tell.
+    // Some drivers of the 535 series lengthened the entry without renaming the call. They are known by the symbols they export.
     const isLengthened =
       nvml.exports('nvmlDeviceGetConfComputeMemSizeInfo') && !nvml.exports('nvmlDeviceGetRunningProcessDetailList');
     callsByLibrary.set(nvml, [

@@ -5,7 +5,6 @@ export const Status = {
   invalidArgument: 2,
   notSupported: 3,
   noPermission: 4,
-  notFound: 6,
   insufficientSize: 7,
   driverNotLoaded: 9,
   timeout: 10,

@@ -23,7 +23,7 @@ const STATUSES: Record<string, SlurmStatus> = {
   FAILED: 'failed',
 };
 
-/** The state that the reason of a job that is ending gives away. */
+/** While a job is still COMPLETING, its `Reason` already tells which state it will end in. */
 const STATES_BY_REASON: Record<string, string> = {
   NonZeroExitCode: 'FAILED',
   RaisedSignal: 'FAILED',

@@ -1,4 +1,4 @@
-// Catalyst's loop: stages of epochs of loaders of batches, with a hook on each side of each.
+// Catalyst's loop: stages of epochs of loaders of batches, with a hook at the start and the end of each.
 import { launcherRank } from '../environment.ts';
 import { describeError } from '../values.ts';
 import type { Callback, Hook, RunState } from './callback.ts';
@@ -29,7 +29,7 @@ export async function runStages<Batch>(
   try {
     for (const stage of stages) await runner.runStage(stage);
   } catch (error) {
-    await runner.announce(error);
+    await runner.callOnException(error);
     throw error;
   }
 }
@@ -78,7 +78,7 @@ class Runner<Batch> {
     await this.call('onStageEnd');
   }
 
-  async announce(exception: unknown): Promise<void> {
+  async callOnException(exception: unknown): Promise<void> {
     this.state.exception = exception;
     for (const [name, callback] of this.callbacks) {
       try {

@@ -2,7 +2,7 @@ import { assertIsCallback, type Callback, CallbackNode, CallbackScope } from './
 
 export type NamedCallbacks<Batch> = (readonly [name: string, callback: Callback<Batch>])[];
 
-/** A stage's callbacks on this rank, in the order they run. One carried over replaces the stage's own of that name. */
+/** A stage's callbacks on this rank, in the order they run. One from an earlier stage replaces any of the same name. */
 export function selectCallbacks<Batch>(
   own: Readonly<Record<string, Callback<Batch>>>,
   previous: NamedCallbacks<Batch>,

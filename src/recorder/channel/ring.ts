@@ -3,7 +3,7 @@
 /** Bytes put and taken so far, both wrapping at 32 bits. */
 const [PUT, TAKEN] = [0, 1];
 const COUNTER_BYTES = 8;
-/** For one UTF-16 code unit. */
+/** The most bytes that one UTF-16 code unit takes in UTF-8. */
 const MOST_UTF8_BYTES = 3;
 
 export class Ring {
@@ -45,7 +45,7 @@ export class Ring {
   take(): string {
     const { bytes, usedBytes } = this;
     const at = this.offsetOf(TAKEN);
-    // The total length cuts the second part short.
+    // The lines may wrap around the end of the buffer. `concat` stops after `usedBytes`.
     const text = Buffer.concat([bytes.subarray(at), bytes], usedBytes).toString();
     Atomics.add(this.counters, TAKEN, usedBytes);
     return text;

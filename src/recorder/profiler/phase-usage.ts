@@ -69,7 +69,7 @@ export class PhaseUsage {
     };
   }
 
-  /** This process's share of the whole machine, as Ludwig gives it. */
+  /** This process's share of all the machine's cores, so at most 100. Ludwig's profiler defines it the same way. */
   private cpuPercent(from: ProcessSample, to: ProcessSample): number {
     return Math.min(100, (100 * (to.cpuUs - from.cpuUs)) / Math.max(to.atUs - from.atUs, 1) / this.cores);
   }

@@ -36,9 +36,9 @@ export class Summary {
   }
 
   text(): string {
-    const standing = [this.header, ...this.settings.values(), ...this.phases.values()];
+    const metadata = [this.header, ...this.settings.values(), ...this.phases.values()];
     const spans = this.spans.foldedLines(this.pid);
-    return [TRACE_START, ...standing, ...spans, ...this.scalars.lines(), ...this.spans.openLines(), this.ending].join(
+    return [TRACE_START, ...metadata, ...spans, ...this.scalars.lines(), ...this.spans.openLines(), this.ending].join(
       '',
     );
   }
@@ -54,7 +54,7 @@ export class Summary {
   }
 }
 
-/** A later line about the same thing replaces the earlier, and when there are too many the stalest goes. */
+/** A later line about the same thing replaces the earlier, and when there are too many the oldest is dropped. */
 function keepLatest(lines: Map<string, string>, identity: unknown[], line: string): void {
   const key = JSON.stringify(identity);
   lines.delete(key);
