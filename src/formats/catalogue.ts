@@ -1,8 +1,8 @@
 import type { Catalogue, Format } from '../model/format.ts';
-import { archivedLogs } from './archived-logs.ts';
 import { consoleFormats } from './console/formats.ts';
 import { torchrunErrorFile } from './console/incidents/error-file.ts';
 import { asText } from './framing/text.ts';
+import { archivedLogs } from './gzip/archived-logs.ts';
 import { lfsPointer } from './lfs-pointer.ts';
 import { oneLogger } from './one-logger.ts';
 import { passOver } from './pass-over.ts';

@@ -3,8 +3,7 @@
 import type { Format } from '../model/format.ts';
 import { PREFERENCE } from '../model/format-traits.ts';
 import { LIMITS } from '../model/limits.ts';
-import type { OpenSpan, Sink, SpanPath } from '../model/sink.ts';
-import { failedWith } from '../model/sink.ts';
+import { failedWith, type OpenSpan, type Sink, type SpanPath } from '../model/sink.ts';
 import { SPAN } from '../model/span-names.ts';
 import { asFinite, asObject, asString, type JsonObject } from './framing/json.ts';
 import { headRecords, jsonLinesDecoder } from './framing/json-lines.ts';

@@ -8,7 +8,7 @@ export const DOUBT_SEC = 0.5;
  * `continued`: what was read may still hold. `replaced`: it does not.
  * `doubted`: the file looks rewritten, but a write may be half done, so it is left alone for now.
  */
-export type Change = 'none' | 'doubted' | 'continued' | 'replaced';
+type Change = 'none' | 'doubted' | 'continued' | 'replaced';
 
 export class ChangeJudge {
   /** The last state that was believed. */

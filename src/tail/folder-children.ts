@@ -25,15 +25,7 @@ export function* childrenOf(folder: Entry, passOver: Catalogue['passOver']): Gen
   const all = read(folder);
   const children: Children = { kept: [], passedOver: new Map(), count: all.length };
   const prefix = folder.path === '/' ? '/' : `${folder.path}/`;
-  const known = new Map<string, boolean>();
-  const isBeside = (name: string): boolean =>
-    known.get(name) ??
-    known
-      .set(
-        name,
-        all.some((child) => child.name === name),
-      )
-      .get(name)!;
+  const isBeside = (name: string): boolean => all.some((child) => child.name === name);
   for (const [at, child] of all.entries()) {
     if (at % 1024 === 1023) yield;
     const { name, type } = child;

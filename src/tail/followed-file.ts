@@ -8,15 +8,14 @@ import type { FoundFile } from './found-file.ts';
 import { type OpenFile, withFile } from './open-file.ts';
 import { PagedReading } from './paged-reading.ts';
 import { sniff } from './sniff.ts';
-import { causeOf, isGone, isSystemError } from './system-error.ts';
+import { cannotBeRead, isGone, isSystemError } from './system-error.ts';
 
 /** With fewer bytes than this, even a magic number may be the start of something else. */
 const SURE_HEAD_BYTES = 256;
 /** After a decoder throws, the file is left alone for this long, since each retry reads it from the start. */
 const RETRY_AFTER_BUG_SEC = 60;
 /** After this long without a change, a last line that has no newline is whole. */
-export const STILL_SEC = 600;
-export const BUG_MESSAGE = 'a bug of ours stopped the reading';
+const STILL_SEC = 600;
 
 export class FollowedFile {
   /** Undefined when it is no log, or not one yet. */
@@ -132,7 +131,7 @@ export class FollowedFile {
     if (!isSystemError(error)) this.retrySec = nowSec + RETRY_AFTER_BUG_SEC;
     this.drop();
     this.isGone = isSystemError(error) && isGone(error);
-    const message = isSystemError(error) ? `cannot be read: ${causeOf(error)}` : `${BUG_MESSAGE}: ${error}`;
+    const message = isSystemError(error) ? cannotBeRead(error) : `a bug of ours stopped the reading: ${error}`;
     this.problem = this.isGone ? undefined : { file: this.found.name, message };
   }
 

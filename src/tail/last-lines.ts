@@ -2,7 +2,7 @@
 import { stripVTControlCharacters } from 'node:util';
 import type { SystemPath } from './file-names.ts';
 import { withFile } from './open-file.ts';
-import { asSystemError, causeOf } from './system-error.ts';
+import { asSystemError, cannotBeRead } from './system-error.ts';
 
 export const END_BYTES = 64 * 1024;
 const MOST_LINES = 300;
@@ -13,7 +13,7 @@ export function lastLinesOf(path: SystemPath): string[] {
     const read = withFile(path, (file) => file.read(Buffer.alloc(END_BYTES), Math.max(0, file.sizeBytes - END_BYTES)));
     return lastLinesIn(read ?? Buffer.alloc(0));
   } catch (error) {
-    return [`cannot be read: ${causeOf(asSystemError(error))}`];
+    return [cannotBeRead(asSystemError(error))];
   }
 }
 

@@ -13,7 +13,7 @@ type Pace = keyof typeof PACES;
 const QUIET_AFTER_SEC = 5;
 const OLD_AFTER_SEC = 900;
 /** Keeps a timer that fires a little early from costing a whole interval. */
-const SLACK_SEC = 0.05;
+export const SLACK_SEC = 0.05;
 
 /** The interval while some file is being written, and the interval while none is. */
 export const BUSY_INTERVAL_SEC = PACES.busy.intervalSec;

@@ -16,8 +16,10 @@ export function isGone({ code }: NodeJS.ErrnoException): boolean {
   return code === 'ENOENT' || code === 'ENOTDIR' || code === 'ELOOP';
 }
 
+export const cannotBeRead = (error: NodeJS.ErrnoException): string => `cannot be read: ${causeOf(error)}`;
+
 export function noteUnreadable(file: string, error: NodeJS.ErrnoException, problems: Problem[]): void {
-  if (!isGone(error)) problems.push({ file, message: `cannot be read: ${causeOf(error)}` });
+  if (!isGone(error)) problems.push({ file, message: cannotBeRead(error) });
 }
 
 export function causeOf(error: NodeJS.ErrnoException): string {

@@ -6,10 +6,10 @@ import type { Problem } from '../model/problem.ts';
 import { Alternatives } from './alternatives.ts';
 import { FollowedFile } from './followed-file.ts';
 import type { PassedOver } from './listing.ts';
-import { Schedule, walkIntervalSec } from './schedule.ts';
+import { Schedule, SLACK_SEC, walkIntervalSec } from './schedule.ts';
 import { Walker, type WalkResult } from './walker.ts';
 
-export interface TailOptions {
+interface TailOptions {
   /** A directory or a single file. It need not exist yet. */
   root: string;
   /** What the root is called in the names of its files. */
@@ -91,7 +91,7 @@ export class Tail {
 
   /** Queues the files that are due for a poll, and starts a walk if one is due. */
   plan(nowSec: number): void {
-    const isWalkDue = nowSec >= this.walkDueSec - 0.05 || nowSec < this.walkedSec;
+    const isWalkDue = nowSec >= this.walkDueSec - SLACK_SEC || nowSec < this.walkedSec;
     if (isWalkDue) this.walk ??= this.walker.walk(nowSec * 1000, 'all');
     const due = this.schedule.due(nowSec);
     // Thousands of busy files can fall due as fast as they are polled. So that the load ends, they get one more round in it.

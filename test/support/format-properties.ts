@@ -3,7 +3,6 @@ import { appendFileSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { expect } from 'vitest';
-import { BUG_MESSAGE } from '../../src/tail/followed-file.ts';
 import { tempFolder } from './folders.ts';
 import { attach, Watched } from './logs.ts';
 
@@ -31,7 +30,7 @@ export function contentsOf(watched) {
 
 /** The product turns an exception in a decoder into a problem with that one file. A test must not let that pass. */
 function expectNoBug(watched) {
-  const bugs = watched.logs.problems.filter(({ message }) => message.startsWith(BUG_MESSAGE));
+  const bugs = watched.logs.problems.filter(({ message }) => message.startsWith('a bug of ours'));
   if (bugs.length > 0) expect.fail(`${bugs[0].file}: ${bugs[0].message}`);
   return watched;
 }

@@ -3,7 +3,6 @@ import { appendFileSync, existsSync, renameSync, rmSync, truncateSync, utimesSyn
 import { dirname, join } from 'node:path';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { STILL_SEC } from '../../src/tail/followed-file.ts';
 import { SAMPLES } from '../formats/samples.ts';
 import { tempFolder } from '../support/folders.ts';
 import { contentsOf } from '../support/format-properties.ts';
@@ -118,7 +117,7 @@ test.each(Object.entries(SAMPLES))('%s', async (_, [name, bytes]) => {
     }
     // The file's time is long ago, so a fresh attach finds it still. The tail saw it change, and has to wait for that.
     await watched.settle();
-    expect(readFrom(await watched.poll(STILL_SEC))).toEqual(readFrom(await attach(logdir)));
+    expect(readFrom(await watched.poll(10 * 60))).toEqual(readFrom(await attach(logdir)));
   };
   await fc.assert(fc.asyncProperty(share, changes, endsAsFresh), { seed: SEED, numRuns: NUM_RUNS });
 });

@@ -3,7 +3,7 @@
 import type { Decoder } from '../../model/format.ts';
 import type { Sink } from '../../model/sink.ts';
 import { LineNumbers } from '../framing/line-numbers.ts';
-import { LineDecoder } from '../framing/lines.ts';
+import { LAST_LINE_HELD, LineDecoder } from '../framing/lines.ts';
 import { ConsoleSpans } from '../traces/otel/console.ts';
 import { cleanLine, type Line, withoutPrefixes } from './line.ts';
 import { ConsoleReaders } from './readers.ts';
@@ -45,7 +45,7 @@ export function consoleDecoder(sink: Sink, patterns: readonly RegExp[]): Decoder
       const isMidLine = next < offset + bytes.length;
       readers.pause(isMidLine, isMidLine ? unfinished : undefined, endsInNewline);
       const { notes } = readers;
-      const held = isMidLine ? ['the last line has no newline yet, so it is held back'] : [];
+      const held = isMidLine ? [LAST_LINE_HELD] : [];
       if (notes.size > 0) sink.leftover([...notes, ...held].join('; '), next, 'note');
       return next;
     },

@@ -31,6 +31,7 @@ const PROCESS_LABELS = [
 const TIME = /\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(?:\.\d{1,9})?(?:Z|[+-]\d\d:?\d\d)(?: |$)/;
 const PREFIX = new RegExp(`(${TIME.source})|${PROCESS_LABELS.map(({ source }) => source).join('|')}`, 'y');
 const MOST_PREFIXES = 6;
+const LONGEST_SAMPLE_CHARS = 300;
 
 /** Usually one line. A bar leaves the cursor at its end, so the next message shares its line. */
 export function cleanLine(raw: string): Line[] {
@@ -51,6 +52,12 @@ export function cleanLine(raw: string): Line[] {
   }
   return lines;
 }
+
+/** For the text that follows a bar on its line, such as the start of a traceback. */
+export const messageAfterBar = (rest: string): Line[] => (rest.trim() === '' ? [] : [withoutPrefixes(rest)]);
+
+/** A line as it is shown to the user, beside what it was taken for. */
+export const sampleOf = (text: string): string => text.trim().slice(0, LONGEST_SAMPLE_CHARS);
 
 export function withoutPrefixes(text: string): Line {
   let end = 0;

@@ -4,9 +4,9 @@ import type { LineUse } from '../../model/sink.ts';
 import { findDate } from '../framing/dates.ts';
 import { parseNumber } from '../framing/numbers.ts';
 import type { ConsoleLog, Field } from './dialect.ts';
-import type { Line } from './line.ts';
+import { type Line, sampleOf } from './line.ts';
 import { OncePerStep } from './once-per-step.ts';
-import { groupNames, LONGEST_PATTERN_LINE_CHARS, matchLine, sampleOf } from './pattern.ts';
+import { groupNames, LONGEST_PATTERN_LINE_CHARS, matchLine } from './pattern.ts';
 
 /** In order of preference. The others stay series. */
 const AXES = ['step', 'iteration', 'iter', 'epoch'];

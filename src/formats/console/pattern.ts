@@ -4,11 +4,6 @@ import type { Line } from './line.ts';
 /** A user's expression may backtrack, so it never sees a longer line. */
 export const LONGEST_PATTERN_LINE_CHARS = 2000;
 
-const LONGEST_SAMPLE_CHARS = 300;
-
-/** A line as it is shown to the user, beside what it was taken for. */
-export const sampleOf = (text: string): string => text.trim().slice(0, LONGEST_SAMPLE_CHARS);
-
 /** Escapes and character classes come first, so that nothing inside them is taken for a group. */
 const TOKENS = /\\.|\[(?:\\.|[^\]\\])*\]|\(\?P<|\(\?P=(\w+)\)/gs;
 const FROM_PYTHON: Record<string, string> = { '(?P<': '(?<', '\\A': '^', '\\Z': '$' };

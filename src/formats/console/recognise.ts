@@ -3,7 +3,8 @@
 import { posix } from 'node:path';
 import type { Sink } from '../../model/sink.ts';
 import { textOf } from '../framing/text.ts';
-import { isGzip } from '../traces/gzip/stream.ts';
+import { isGzip } from '../gzip/stream.ts';
+import { isWandbDebugLog } from '../trackers/wandb/layout.ts';
 import { ANY_ROW_CUE, isRowLine } from './dialects.ts';
 import { hfTrainer } from './hf-trainer.ts';
 import { cleanLine, type Line } from './line.ts';
@@ -17,9 +18,6 @@ const LOG_NAMES = [
   // PBS, Grid Engine and LSF put the job's number after `.o` or `.e`; PBS Pro writes `.OU` and `.ER`.
   /\.[oe]\d+([.-]\d+)?$|^\d.*\.(ou|er)$|^lsf\.[oe]/,
 ];
-
-/** Trackers log their own troubles, with tracebacks that are not the job's. */
-const TRACKER_DIARY = /\/wandb\/(.*\/)?debug[\w.-]*\.log$/;
 
 /** Tables and settings, which other formats read or turn down. */
 const DATA_NAME = /\.(csv|tsv|json|jsonl|ndjson|ya?ml|xml|ini|cfg|conf|gz|db|sqlite3?)$/i;
@@ -44,7 +42,7 @@ export function isNamedLikeConsoleLog(path: string): boolean {
 export function isConsoleLog(path: string, head: Buffer, patterns: readonly RegExp[]): boolean {
   if (isGzip(head)) return false;
   const text = textOf(head);
-  if (isBinary(text.slice(0, TEXT_PROBE_CHARS)) || TRACKER_DIARY.test(path)) return false;
+  if (isBinary(text.slice(0, TEXT_PROBE_CHARS)) || isWandbDebugLog(path)) return false;
   if (isNamedLikeConsoleLog(path)) return true;
 
   if (!isData(path) && text.includes('Traceback (most recent call last)') && TRAINING_FRAME.test(text)) return true;
@@ -62,7 +60,7 @@ export function isConsoleLog(path: string, head: Buffer, patterns: readonly RegE
 export const mayStartLate = (path: string, head: Buffer): boolean =>
   !isData(path) && !isGzip(head) && !isBinary(textOf(head.subarray(0, TEXT_PROBE_CHARS)));
 
-const isData = (path: string): boolean => DATA_NAME.test(path) || TRACKER_DIARY.test(path);
+const isData = (path: string): boolean => DATA_NAME.test(path) || isWandbDebugLog(path);
 
 function holdsTrainingLine(lines: readonly string[]): boolean {
   const readers = new ConsoleReaders(NO_SINK, []);

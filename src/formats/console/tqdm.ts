@@ -1,5 +1,6 @@
 // One drawing of a tqdm bar: `<description>: 42%|████  | 50/120 [00:02<00:04, 16.31it/s, <postfix>]`.
 // A notebook leaves out the bar itself, and with no total it is `<description>: 50it [00:02, 16.31it/s, <postfix>]`.
+import { clockSeconds } from '../framing/numbers.ts';
 
 export interface Bar {
   description: string;
@@ -34,7 +35,7 @@ export function findBar(text: string): { bar: Bar; end: number } | undefined {
     postfix,
     count: Number(count),
     total: Number(total),
-    elapsedSec: elapsed!.split(':').reduce((sec, part) => sec * 60 + Number(part), 0),
+    elapsedSec: clockSeconds(elapsed!),
     stepSec: isInverse ? Number(rate) : 1 / (Number(rate) || Number.NaN),
     isNested: false,
   };

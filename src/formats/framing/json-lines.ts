@@ -4,10 +4,8 @@ import { isObject, type JsonObject, parseObject } from './json.ts';
 import { LineDecoder } from './lines.ts';
 import { headLines } from './text.ts';
 
-export type RecordHandler = (record: JsonObject, offset: number) => void;
-
 /** One JSON object per line. A last line without its newline counts once it is complete JSON. */
-export function jsonLinesDecoder(sink: Sink, take: RecordHandler): Decoder {
+export function jsonLinesDecoder(sink: Sink, take: (record: JsonObject, offset: number) => void): Decoder {
   const takeIfWhole = (text: string, offset: number): boolean => {
     const record = parseObject(text);
     if (record) take(record, offset);

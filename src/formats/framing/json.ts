@@ -34,6 +34,9 @@ export function parseObject(text: string): JsonObject | undefined {
 
 export const asObject = (value: unknown): JsonObject => (isObject(value) ? value : {});
 
+/** The objects in a list; none if it is no list. */
+export const objectsIn = (list: unknown): JsonObject[] => (Array.isArray(list) ? list.filter(isObject) : []);
+
 export const asString = (value: unknown): string | undefined => (typeof value === 'string' ? value : undefined);
 
 export function asFinite(value: unknown): number | undefined {

@@ -2,7 +2,9 @@
 import type { Decoder } from '../../model/format.ts';
 import { LIMITS } from '../../model/limits.ts';
 import type { Sink } from '../../model/sink.ts';
-import { viewOf } from './protobuf.ts';
+import { viewOf } from './bytes.ts';
+
+export const LAST_LINE_HELD = 'the last line has no newline yet, so it is held back';
 
 export interface LineBytes {
   view: DataView;
@@ -10,7 +12,7 @@ export interface LineBytes {
   to: number;
 }
 
-export interface LineHandler {
+interface LineHandler {
   /** Is offered each whole line before it becomes text. Returns whether it took the line. */
   bytes?(line: LineBytes, offset: number): boolean;
   line(text: string, offset: number): void;
@@ -69,7 +71,7 @@ export class LineDecoder implements Decoder {
     const written = bytes.toString('utf8', from, writtenTo);
     if (written.trim() === '') return offset + from;
     if (this.handler.fragment?.(written, offset + from)) return offset + writtenTo;
-    this.sink.leftover('the last line has no newline yet, so it is held back', offset + from, 'note');
+    this.sink.leftover(LAST_LINE_HELD, offset + from, 'note');
     return offset + from;
   }
 

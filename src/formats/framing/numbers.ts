@@ -13,3 +13,6 @@ export function parseNumber(text: string): number | undefined {
   if (!match) return undefined;
   return match[2] ? Number.NaN : Number(`${match[1]}Infinity`);
 }
+
+/** `1:28:53`, `28:53` or `53.5` as seconds. */
+export const clockSeconds = (text: string): number => text.split(':').reduce((sec, part) => sec * 60 + Number(part), 0);

@@ -1,4 +1,5 @@
 // A cursor over protobuf bytes that allocates nothing per field. A general library would cost the decoders their speed.
+import { viewOf } from './bytes.ts';
 
 /** The bytes are not the message they should be. */
 export class MalformedMessage extends Error {}
@@ -6,8 +7,6 @@ export class MalformedMessage extends Error {}
 export const WIRE = { varint: 0, fixed64: 1, bytes: 2, fixed32: 5 } as const;
 
 export const fieldKey = (field: number, wire: number): number => field * 8 + wire;
-
-export const viewOf = (bytes: Uint8Array): DataView => new DataView(bytes.buffer, bytes.byteOffset, bytes.byteLength);
 
 export class ProtoReader {
   at = 0;
@@ -89,6 +88,17 @@ export class ProtoReader {
       this.stayWithin(fieldEnd);
       this.at = fieldEnd;
     }
+  }
+
+  /** The integer `field` of the message that ends at `end`, or 0 if it has none. Its other fields are skipped. */
+  integerField(field: number, end: number): number {
+    let value = 0;
+    while (this.hasMore(end)) {
+      const key = this.varint();
+      if (key === fieldKey(field, WIRE.varint)) value = this.int64();
+      else this.skip(key, end);
+    }
+    return value;
   }
 
   private advance(count: number): number {

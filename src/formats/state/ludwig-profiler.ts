@@ -2,7 +2,7 @@
 import type { Format } from '../../model/format.ts';
 import type { MeanAndMax, Phase } from '../../model/phase.ts';
 import type { JsonObject } from '../framing/json.ts';
-import { finiteIn, jsonDocumentDecoder } from './json-document.ts';
+import { finiteIn, jsonDocumentDecoder } from '../framing/json-document.ts';
 
 const LAYOUT = /^(.*)\/(system|torch_ops)_resource_usage\/(.+)\/run_(\d{1,9})\.json$/;
 const MIB = 1024 * 1024;

@@ -1,10 +1,12 @@
 // Files that hold only hyperparameters. They never give a series, and only one past a limit is a problem.
+
 import { posix } from 'node:path';
 import type { Format } from '../../model/format.ts';
 import { parseObject } from '../framing/json.ts';
 import { flattenSettings } from '../framing/settings.ts';
 import { textOf } from '../framing/text.ts';
 import { wholeFileDecoder } from '../framing/whole-file.ts';
+import { isWandbCopy } from '../trackers/wandb/layout.ts';
 import { isInCheckpoint } from './checkpoint-folder.ts';
 import { MOST_ITEMS, parseYamlSettings } from './yaml-settings.ts';
 
@@ -13,8 +15,6 @@ const LARGEST_BYTES = 1024 * 1024;
 
 /** A Hugging Face model's, pipeline's or tokenizer's config has one of these at its top level. */
 const MODEL_KEY = /^(?: {0,2}|\t|\{)"(?:transformers_version|architectures|_diffusers_version|tokenizer_class)"\s*:/m;
-/** W&B wraps each value of its copy, and its own log holds the same settings. */
-const TRACKER_COPY = /\/(?:offline-)?run-\d{8}_\d{6}-\w+\/files\/config\.yaml$/;
 
 export const settingsFile: Format = {
   name: 'settings',
@@ -22,7 +22,7 @@ export const settingsFile: Format = {
   mode: 'whole',
   sniff(path, head) {
     const name = posix.basename(path);
-    if (!NAMES.test(name) || isInCheckpoint(path) || TRACKER_COPY.test(path)) return false;
+    if (!NAMES.test(name) || isInCheckpoint(path) || isWandbCopy(path)) return false;
     return name !== 'config.json' || !isModelConfig(textOf(head));
   },
   open: (sink, path) =>

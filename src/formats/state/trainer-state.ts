@@ -4,13 +4,12 @@ import type { Format } from '../../model/format.ts';
 import { PREFERENCE } from '../../model/format-traits.ts';
 import type { Sink } from '../../model/sink.ts';
 import { asObject, isObject, type JsonObject, parseObject } from '../framing/json.ts';
+import { finiteIn, jsonDocumentDecoder, LARGEST_DOCUMENT_BYTES, numberIn } from '../framing/json-document.ts';
 import { flattenSettings } from '../framing/settings.ts';
 import { textOf } from '../framing/text.ts';
 import { isInCheckpoint } from './checkpoint-folder.ts';
-import { finiteIn, jsonDocumentDecoder, numberIn } from './json-document.ts';
 import { latestFirst, STATE_NAME } from './latest-state.ts';
 
-const LARGEST_BYTES = 128 * 1024 * 1024;
 /** The keys before `log_history` are few and short. */
 const SNIFFED_BYTES = 4096;
 const SETTINGS = 'max_steps num_train_epochs train_batch_size logging_steps eval_steps save_steps'.split(' ');
@@ -29,7 +28,7 @@ export const trainerState: Format = {
     return { folder: isInCheckpoint(path) ? posix.dirname(folder) : folder, source: STATE_NAME };
   },
   rankAlternatives: latestFirst,
-  open: (sink) => jsonDocumentDecoder(sink, LARGEST_BYTES, (state) => readState(state, sink)),
+  open: (sink) => jsonDocumentDecoder(sink, LARGEST_DOCUMENT_BYTES, (state) => readState(state, sink)),
 };
 
 /** Other trainers use the name for a few counters of their own. */

@@ -3,6 +3,9 @@ import { parseNumber } from '../framing/numbers.ts';
 
 export type DecimalMark = '.' | ',';
 
+/** A step with its total: `10/438`. */
+export const STEP_OF_TOTAL = /^(\d+) ?\/ ?(\d+)$/;
+
 const LONGEST_NUMBER = 400;
 
 const MISSING = /^(na|n\/a|n\.a\.|#n\/a|<na>|nat|null|none|nil|missing|undefined|\\n|[-–—]+|\?|\.)?$/i;

@@ -16,6 +16,9 @@ export interface NumberedLineHandler {
   caughtUp?(): void;
 }
 
+/** The start of a comment line, or a Markdown code fence. */
+export const COMMENT = /^\s*(#|\/\/|```)/;
+
 const LONGEST_QUOTE = 40;
 
 export const quote = (text: string): string =>

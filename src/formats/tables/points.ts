@@ -1,6 +1,8 @@
 // Turns rows into points, for tables and JSON lines alike.
+
 import { LIMITS } from '../../model/limits.ts';
 import type { Sink } from '../../model/sink.ts';
+import { STEP_OF_TOTAL } from './cell-numbers.ts';
 import type { Column, Owner, Row } from './column.ts';
 import { mayBeTimeOfDay, readDuration } from './durations.ts';
 import { GarbledNames } from './garbled-names.ts';
@@ -11,7 +13,6 @@ import { SecondWriter } from './second-writer.ts';
 import { SeriesNames } from './series-names.ts';
 import { WallClock } from './wall-clock.ts';
 
-const STEP_OF_TOTAL = /^(\d+) ?\/ ?(\d+)$/;
 /** Keras writes a metric that is a vector as a list. */
 const LIST_OR_FLAG = /^["[{]|^(true|false)$/i;
 

@@ -2,6 +2,9 @@
 import type { Column, Row } from './column.ts';
 import type { Layout } from './layout.ts';
 
+/** How many of a file's first lines, or records, are looked at. */
+export const SAMPLE_SIZE = 300;
+
 const PROSE_WORDS = 8;
 const PROSE_CHARS = 200;
 /** In a table without an axis, at least this share of the numbers' columns must be named like metrics. */

@@ -1,7 +1,7 @@
 // The meaning of one Event: scalars, purges, and the settings that text and hparams summaries hold.
 import type { Sink } from '../../model/sink.ts';
 import { MalformedMessage, type ProtoReader } from '../framing/protobuf.ts';
-import { EVENT, SESSION_START, SESSION_STATUS, SUMMARY_VALUE, VALUE } from './fields.ts';
+import { EVENT, SESSION_START, SESSION_STATUS_FIELD, SUMMARY_VALUE, VALUE } from './fields.ts';
 import { LARGE_BYTES } from './record-frame.ts';
 import { readHparams, settingsInText } from './summary-settings.ts';
 import { type Tag, Tags } from './tags.ts';
@@ -65,7 +65,8 @@ export class EventDecoder {
       const key = reader.varint();
       if (key === EVENT.summary) this.decodeSummary(reader, reader.enter(end), step, wallSec);
       else if (key !== EVENT.sessionLog) reader.skip(key, end);
-      else if (isSessionStart(reader, reader.enter(end))) this.sink.purge(step, wallSec);
+      else if (reader.integerField(SESSION_STATUS_FIELD, reader.enter(end)) === SESSION_START)
+        this.sink.purge(step, wallSec);
     }
   }
 
@@ -128,14 +129,4 @@ export class EventDecoder {
       reader.each(2, pluginDataEnd, (contentEnd) => this.sink.settings(readHparams(reader, contentEnd)));
     });
   }
-}
-
-function isSessionStart(reader: ProtoReader, end: number): boolean {
-  let status = 0;
-  while (reader.hasMore(end)) {
-    const key = reader.varint();
-    if (key === SESSION_STATUS) status = reader.varint();
-    else reader.skip(key, end);
-  }
-  return status === SESSION_START;
 }

@@ -17,5 +17,5 @@ export const VALUE = {
   metadata: fieldKey(9, WIRE.bytes),
 } as const;
 
-export const SESSION_STATUS = fieldKey(1, WIRE.varint);
+export const SESSION_STATUS_FIELD = 1;
 export const SESSION_START = 1;

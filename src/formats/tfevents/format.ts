@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
 import type { Format } from '../../model/format.ts';
 import { PREFERENCE } from '../../model/format-traits.ts';
-import { viewOf } from '../framing/protobuf.ts';
+import { viewOf } from '../framing/bytes.ts';
 import { HEADER_BYTES, payloadLength } from './record-frame.ts';
 import { RecordDecoder } from './records.ts';
 

@@ -10,7 +10,7 @@ const LONGEST_FIELD_HEADER = 20;
 // Left unconsumed at the end of a push, so that small records hidden by a wrong length are seen whole.
 const LOOKBACK_BYTES = 4096;
 
-export type LargeRecordResult = { next: number } | { event: Buffer; next: number } | 'damaged';
+type LargeRecordResult = { next: number } | { event: Buffer; next: number } | 'damaged';
 
 export class LargeRecord {
   private readonly payloadEnd: number;

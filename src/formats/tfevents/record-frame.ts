@@ -1,5 +1,7 @@
 // TFRecord framing: uint64 length | masked CRC of the length | payload | masked CRC of the payload.
+
 import { LIMITS } from '../../model/limits.ts';
+import { lengthWithoutTrailingZeros, viewOf } from '../framing/bytes.ts';
 import { CRC_START, extendCrc, maskCrc } from '../framing/crc32c.ts';
 
 export const HEADER_BYTES = 12;
@@ -38,12 +40,11 @@ export function holdsIntactRecord(view: DataView, from: number): boolean {
   return false;
 }
 
-/** Whether the bytes from `at` on are the start of one record and then zeros, as NFS shows a write in flight. */
-export function isAwaitingFill(view: DataView, at: number): boolean {
-  let written = view.byteLength;
-  while (written > at && view.getUint8(written - 1) === 0) written--;
-  if (view.byteLength - written < 2) return false;
-  return written < at + HEADER_BYTES || written < at + HEADER_BYTES + payloadLength(view, at) + FOOTER_BYTES;
+/** Whether `rest` is the start of one record and then zeros, as NFS shows a write that has not fully arrived. */
+export function isAwaitingFill(rest: Buffer): boolean {
+  const written = lengthWithoutTrailingZeros(rest);
+  if (rest.length - written < 2) return false;
+  return written < HEADER_BYTES || written < HEADER_BYTES + payloadLength(viewOf(rest), 0) + FOOTER_BYTES;
 }
 
 /** The next position before `to` that holds a sound header, or too few bytes to tell. */

@@ -1,7 +1,9 @@
 // Finds the intact records of an event file. Every checksum is verified, and damage costs only the records it touches.
+
 import type { Decoder } from '../../model/format.ts';
 import { LIMITS } from '../../model/limits.ts';
 import type { Sink } from '../../model/sink.ts';
+import { noteTrailingZeros, reportDamagedEnd, reportSkipped } from '../framing/damage.ts';
 import { ProtoReader } from '../framing/protobuf.ts';
 import { EventDecoder } from './events.ts';
 import { LargeRecord } from './large-record.ts';
@@ -35,6 +37,7 @@ export class RecordDecoder implements Decoder {
     const reader = new ProtoReader(bytes);
     const runs = ScalarRuns.over(bytes);
     let at = 0;
+    // `at` is negative when a large record proves damaged: the search then starts again before this piece.
     while (at >= 0) {
       if (this.large) {
         at = this.continueLarge(this.large, bytes.subarray(at), offset + at) - offset;
@@ -42,7 +45,7 @@ export class RecordDecoder implements Decoder {
         continue;
       }
       at = this.decodeIntact(reader, at, offset, runs);
-      if (at + HEADER_BYTES > bytes.length) return this.pause(reader, at, offset, atEnd);
+      if (at + HEADER_BYTES > bytes.length) return this.pause(bytes, at, offset, atEnd);
       const length = payloadLength(reader.view, at);
       const isCut = length >= 0 && at + HEADER_BYTES + length + FOOTER_BYTES > bytes.length;
       // A length that is wrong yet passes its checksum looks like a cut record, but for the records behind it.
@@ -53,7 +56,7 @@ export class RecordDecoder implements Decoder {
         this.large = new LargeRecord(offset + at, length);
         at += HEADER_BYTES;
       } else {
-        return this.pause(reader, at, offset, atEnd);
+        return this.pause(bytes, at, offset, atEnd);
       }
     }
     return offset + at;
@@ -99,28 +102,21 @@ export class RecordDecoder implements Decoder {
   }
 
   /** Damage with nothing intact behind it stays unconsumed where it can, since it may be a write still in flight. */
-  private pause({ view }: ProtoReader, at: number, offset: number, atEnd: boolean): number {
+  private pause(bytes: Buffer, at: number, offset: number, atEnd: boolean): number {
     const { damageAt } = this;
     if (atEnd && !this.hasCaughtUp) this.events.tags.shrink();
     this.hasCaughtUp ||= atEnd;
     if (damageAt === undefined) return offset + at;
     const isInView = damageAt >= offset;
-    if (atEnd && isInView && isAwaitingFill(view, damageAt - offset)) {
-      this.sink.leftover('the file ends in zeros, which a network file system may yet fill in', damageAt, 'note');
-    } else if (atEnd) {
-      this.sink.leftover(
-        damageAt === 0 ? 'no intact event record' : 'damaged from here to the end',
-        damageAt,
-        'damage',
-      );
-    }
-    if (!isInView || offset + view.byteLength - damageAt > LIMITS.lineBytes) return offset + at;
+    if (atEnd && isInView && isAwaitingFill(bytes.subarray(damageAt - offset))) noteTrailingZeros(this.sink, damageAt);
+    else if (atEnd) reportDamagedEnd(this.sink, damageAt, 'event record');
+    if (!isInView || offset + bytes.length - damageAt > LIMITS.lineBytes) return offset + at;
     this.damageAt = undefined;
     return damageAt;
   }
 
   private reportDamage(intactAt: number): void {
-    this.sink.problem(`a checksum failed: ${intactAt - this.damageAt!} bytes skipped`, this.damageAt);
+    reportSkipped(this.sink, this.damageAt!, intactAt);
     this.damageAt = undefined;
   }
 }

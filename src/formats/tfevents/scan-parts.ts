@@ -4,7 +4,7 @@ import { Worker } from 'node:worker_threads';
 import scanner from './scalar-run.wat';
 import { LANES, LAYOUT, type Lane } from './scan-memory.ts';
 
-export interface Scanned {
+interface Scanned {
   lane: number;
   /** The address of the first record that was not taken. */
   end: number;

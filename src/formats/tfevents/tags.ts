@@ -1,7 +1,7 @@
 // Looks tags up by their bytes. Jobs log them in the same order at every step, so the next is guessed and confirmed.
 import { LIMITS } from '../../model/limits.ts';
 import type { SeriesWriter, Sink } from '../../model/sink.ts';
-import { viewOf } from '../framing/protobuf.ts';
+import { viewOf } from '../framing/bytes.ts';
 
 interface Spelling {
   /** The bytes as Latin-1. */

@@ -41,7 +41,7 @@ const DTYPE = fieldKey(1, WIRE.varint);
 const SHAPE = fieldKey(2, WIRE.bytes);
 const CONTENT = fieldKey(4, WIRE.bytes);
 const STRINGS = fieldKey(8, WIRE.bytes);
-const DIMENSION_SIZE = fieldKey(1, WIRE.varint);
+const DIMENSION_SIZE_FIELD = 1;
 
 /** Undefined unless the tensor holds exactly one number or string. */
 export function readSingleElement(reader: ProtoReader, end: number): number | string | undefined {
@@ -77,13 +77,7 @@ export function readSingleElement(reader: ProtoReader, end: number): number | st
 function elementCount(reader: ProtoReader, shapeEnd: number): number {
   let count = 1;
   reader.each(2, shapeEnd, (dimensionEnd) => {
-    let size = 0;
-    while (reader.hasMore(dimensionEnd)) {
-      const key = reader.varint();
-      if (key === DIMENSION_SIZE) size = reader.int64();
-      else reader.skip(key, dimensionEnd);
-    }
-    count *= size;
+    count *= reader.integerField(DIMENSION_SIZE_FIELD, dimensionEnd);
   });
   return count;
 }

@@ -2,17 +2,16 @@
 
 import type { Format } from '../../model/format.ts';
 import { LIMITS } from '../../model/limits.ts';
-import type { OpenSpan, Sink } from '../../model/sink.ts';
-import { failedWith } from '../../model/sink.ts';
+import { failedWith, type OpenSpan, type Sink } from '../../model/sink.ts';
 import { readDateNs } from '../framing/dates.ts';
 import { asFinite, asString, type JsonObject } from '../framing/json.ts';
 import { headRecords, jsonLinesDecoder } from '../framing/json-lines.ts';
 import { flattenSettings } from '../framing/settings.ts';
+import { NANOSECONDS } from './common.ts';
 import { ParentLinks } from './parent-links.ts';
 
 const SCHEMA = /^candle-graph\/trace\/(\d+)$/;
 const NEWEST_SCHEMA = 10;
-const NANOSECONDS = 1e9;
 
 export const candleGraph: Format = {
   name: 'candle-graph',

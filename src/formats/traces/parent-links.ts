@@ -5,9 +5,9 @@ import type { Orphans, Sink, SpanPath } from '../../model/sink.ts';
 /** A span's id is remembered for at least this many spans after it, or a descendant, was last seen. */
 export const REMEMBERED_SPANS = 50_000;
 /** Parents that are waited for at once. The children of one more stay under the placeholder for good. */
-export const AWAITED_PARENTS = 4096;
+const AWAITED_PARENTS = 4096;
 
-export interface LinkedSpan {
+interface LinkedSpan {
   id: string;
   parentId?: string;
   name: string;

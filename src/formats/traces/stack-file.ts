@@ -7,14 +7,12 @@ import { posix } from 'node:path';
 import type { Format } from '../../model/format.ts';
 import type { Frame } from '../../model/incident.ts';
 import type { LogFacts } from '../../model/sink.ts';
-import { frameIn } from '../console/incidents/frames.ts';
+import { frameIn, MOST_FRAMES } from '../framing/frames.ts';
 import { textOf } from '../framing/text.ts';
 
 /** `rank1.1798170760.n1.4242.stacks.txt` */
 const NAME = /^(?:rank(\d+)\.)?\d+\.(.+)\.(\d+)\.stacks\.txt$/;
 const RECORDERS_FILE = /[\\/]trainwatch[\\/]_/;
-/** faulthandler's own limit for a thread. */
-const MOST_FRAMES = 100;
 
 export const stackFile: Format = {
   name: 'stack-file',

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, onTestFinished, test, vi } from 'vitest';
+import { viewOf } from '../../../src/formats/framing/bytes.ts';
 import { findDate, readDate, readDateNs } from '../../../src/formats/framing/dates.ts';
-import { viewOf } from '../../../src/formats/framing/protobuf.ts';
 import { readNumber } from '../../../src/formats/tables/cell-numbers.ts';
 import { Column, emptyRow } from '../../../src/formats/tables/column.ts';
 import { scanRow } from '../../../src/formats/tables/csv/cells.ts';

@@ -1,10 +1,12 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { AWAITED_PARENTS, REMEMBERED_SPANS } from '../../../src/formats/traces/parent-links.ts';
+import { REMEMBERED_SPANS } from '../../../src/formats/traces/parent-links.ts';
 import { expectSameWhereverSplit, expectSurvivesMutation, readWhole } from '../../support/format-properties.ts';
 import { corpusFile, expectCorpusSpans, fileIn, groupIn, jsonLines, messagesIn, spansIn, WAITING } from './reading.ts';
 
 const OTLP = corpusFile('trace-otlp', 'traces.jsonl');
+/** The documented limit. */
+const AWAITED_PARENTS = 4096;
 const CONSOLE = corpusFile('trace-otel-console', 'spans.log');
 
 const START = { startTimeUnixNano: '1798170770000000000', endTimeUnixNano: '1798170770000001000' };

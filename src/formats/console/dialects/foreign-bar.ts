@@ -1,6 +1,6 @@
 // Reads a progress bar that is not tqdm's as if it were.
-import { valueOfNumber } from '../learning/numbers.ts';
-import { type Line, withoutPrefixes } from '../line.ts';
+import { clockSeconds } from '../../framing/numbers.ts';
+import { type Line, messageAfterBar } from '../line.ts';
 
 /** A rate such as `0.06it/s` may be a tenth off. */
 const ONE_DIGIT = /^[0.]*\d?$/;
@@ -15,16 +15,13 @@ export function readForeignBar(pattern: RegExp, line: Line): Line[] | undefined 
   if (!match) return undefined;
   const { description = line.text.slice(0, match.index), postfix = '', rate = '', ...groups } = match.groups!;
   const [count, total] = [scaled(groups.count!), scaled(groups.total!)];
-  const elapsedSec = valueOfNumber(groups.elapsed!);
+  const elapsedSec = clockSeconds(groups.elapsed!);
   const printedSec = groups.inverse ? Number(rate) : 1 / Number(rate);
   const stepSec = count === 0 ? Number.NaN : ONE_DIGIT.test(rate) ? elapsedSec / count : printedSec;
   const bar = { description: description.trim(), postfix, count, total, elapsedSec, stepSec, isNested: false };
   const end = match.index + match[0].length;
-  return [{ ...line, text: line.text.slice(0, end), bar }, ...gluedMessage(line.text.slice(end))];
+  return [{ ...line, text: line.text.slice(0, end), bar }, ...messageAfterBar(line.text.slice(end))];
 }
-
-/** A bar leaves the cursor at its end, so a traceback starts on its line. */
-export const gluedMessage = (rest: string): Line[] => (rest.trim() === '' ? [] : [withoutPrefixes(rest)]);
 
 /** `12.5k` */
 const scaled = (printed: string): number => Math.round(Number.parseFloat(printed) * (SCALES[printed.at(-1)!] ?? 1));

@@ -1,7 +1,6 @@
 // Keras draws the same bar for fit, evaluate and predict, and its first time is what is left until the bar is full.
-import { valueOfNumber } from '../learning/numbers.ts';
-import type { Line } from '../line.ts';
-import { gluedMessage } from './foreign-bar.ts';
+import { clockSeconds } from '../../framing/numbers.ts';
+import { type Line, messageAfterBar } from '../line.ts';
 import type { Row, Translator } from './row.ts';
 
 const EPOCH = /Epoch \d{1,9}\/\d{1,9}(?=\s*$)/;
@@ -28,7 +27,7 @@ function translator(): Translator {
     const matches = [...text.slice(head[0].length).matchAll(PART)];
     const parts = matches.map(({ groups }) => groups!);
     const fields = parts.flatMap(({ field }) => field ?? []);
-    const rest = gluedMessage(text.slice(matches.reduce((end, [part]) => end + part.length, head[0].length)));
+    const rest = messageAfterBar(text.slice(matches.reduce((end, [part]) => end + part.length, head[0].length)));
     if (!fields.some((field) => field.startsWith('loss: '))) return drawing ? rest : undefined;
 
     // Until every rank has begun this epoch, a line may be a slower rank's, of the epoch before.
@@ -44,7 +43,7 @@ function translator(): Translator {
     fit.isFull = isFull;
 
     const printed = parts.find(({ per }) => per === 'step' || per === 'sample');
-    const clockSec = valueOfNumber(time!.replace('s', ''));
+    const clockSec = clockSeconds(time!.replace('s', ''));
     const steps = total === 'Unknown' || (isFull && !eta) ? Number(count) : Number(total) - Number(count);
     // `1s/step` stands for anything up to 1.5 s.
     const usesClock = (printed?.time?.length ?? 1) === 1 && clockSec >= SHORTEST_CLOCK_SEC && steps > 0;
@@ -62,7 +61,7 @@ function translator(): Translator {
     }
     if (!HEAD.test(line.text)) return undefined;
     if (!line.text.includes('\b')) return translate(line, line.text);
-    return line.text.split(BACKSPACES).flatMap((text) => translate(line, text) ?? gluedMessage(text));
+    return line.text.split(BACKSPACES).flatMap((text) => translate(line, text) ?? messageAfterBar(text));
   };
 }
 

@@ -28,11 +28,11 @@ export const torchrunErrorFile: SequentialFormat = {
   open: (sink) =>
     wholeFileDecoder(sink, LIMITS.lineBytes, (bytes) => {
       const error = asObject(parseObject(textOf(bytes))?.message);
-      const extra = asObject(error?.extraInfo);
-      const text = asString(error?.message);
+      const extra = asObject(error.extraInfo);
+      const text = asString(error.message);
       if (text === undefined) return sink.leftover('not a whole error file', 0, 'damage');
-      const incident = incidentInTraceback(asString(extra?.py_callstack) ?? '') ?? { kind: 'exception', text };
-      const wallSec = Number(extra?.timestamp) || undefined;
+      const incident = incidentInTraceback(asString(extra.py_callstack) ?? '') ?? { kind: 'exception', text };
+      const wallSec = Number(extra.timestamp) || undefined;
       sink.facts({ outcome: { state: 'failed', endedSec: wallSec, incidents: [{ ...incident, wallSec }] } });
     }),
 };

@@ -1,8 +1,10 @@
 // The incidents of a console log's latest attempt. One that the job outlived, or that an earlier attempt had,
 // moves to the record of earlier deaths.
+
 import { signatureOf } from '../../../conventions/failures.ts';
 import type { Incident } from '../../../model/incident.ts';
 import { EarlierDeaths } from './earlier-deaths.ts';
+import { marksUncaught } from './process-label.ts';
 
 const MOST_INCIDENTS = 32_768;
 /** Thousands of ranks print the same frames. */
@@ -31,6 +33,8 @@ interface Entry {
 
 export class IncidentList {
   readonly earlier = new EarlierDeaths();
+  /** Whether any of the incidents is more than a hint. */
+  hasFailed = false;
   private entries: Entry[] = [];
   private readonly listed = new Set<Incident>();
   private readonly lastRootOf = new Map<string, Entry>();
@@ -41,14 +45,9 @@ export class IncidentList {
   /** Whether some process has surely died, rather than printed an error. */
   private hasDeath = false;
   private hasLauncherEnded = false;
-  private fatalCount = 0;
 
   get all(): Incident[] {
     return this.entries.map(({ incident }) => incident);
-  }
-
-  get hasFailed(): boolean {
-    return this.fatalCount > 0;
   }
 
   add(incident: Incident, label: string): void {
@@ -94,7 +93,7 @@ export class IncidentList {
 
   /** For a line that a launcher or a library prints as a program starts. Other ranks may still be starting, though. */
   noteStart(): void {
-    if (this.hasFailed && (this.hasLauncherEnded || !this.entries.some(({ label }) => label.includes('[rank'))))
+    if (this.hasFailed && (this.hasLauncherEnded || !this.entries.some(({ label }) => marksUncaught(label))))
       this.clear(true);
   }
 
@@ -112,7 +111,7 @@ export class IncidentList {
     this.listed.clear();
     this.lastRootOf.clear();
     this.hasDeath = this.hasLauncherEnded = false;
-    this.fatalCount = 0;
+    this.hasFailed = false;
   }
 
   private get isDoubted(): boolean {
@@ -129,9 +128,8 @@ export class IncidentList {
     this.entries.push(entry);
     this.listed.add(incident);
     if (incident.kind === 'hint') return;
-    this.fatalCount++;
-    // PyTorch puts `[rank3]:` only before an exception that nothing caught.
-    this.hasDeath ||= (incident.kind !== 'exception' && !incident.mayBeCaught) || label.includes('[rank');
+    this.hasFailed = true;
+    this.hasDeath ||= (incident.kind !== 'exception' && !incident.mayBeCaught) || marksUncaught(label);
   }
 
   private revive(): void {
@@ -145,7 +143,7 @@ export class IncidentList {
     if (this.hasLauncherEnded && this.linesSince > 0) return true;
     return (
       this.lastRootOf.has(label) &&
-      this.linesSince >= (label.includes('[rank') ? LINES_OF_A_START : LINES_BETWEEN_ATTEMPTS)
+      this.linesSince >= (marksUncaught(label) ? LINES_OF_A_START : LINES_BETWEEN_ATTEMPTS)
     );
   }
 

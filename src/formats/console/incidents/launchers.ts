@@ -1,6 +1,8 @@
 // What torchrun, DeepSpeed, Lightning and mpirun say of the processes that they started.
+
 import type { Incident } from '../../../model/incident.ts';
 import { findDate } from '../../framing/dates.ts';
+import { asFinite } from '../../framing/json.ts';
 
 const SIGNALS = 'HUP INT QUIT ILL TRAP ABRT BUS FPE KILL USR1 SEGV USR2 PIPE ALRM TERM'.split(' ');
 /** `failed (exitcode: -9) local_rank: 2 (pid: 4102) of binary: python` */
@@ -51,7 +53,6 @@ function entryOf(
 ): Incident {
   const numbersIn = (text: string): number[] => text.match(/-?\d+/g)?.map(Number) ?? [];
   const [[globalRank, localRank], [code = 1, pid]] = [numbersIn(rank), numbersIn(exitcode)];
-  const wallSec = findDate(time.replace('_', ' '));
   return {
     kind: 'exit',
     text: exitWords(code),
@@ -59,7 +60,7 @@ function entryOf(
     localRank,
     host: host === 'localhost' ? undefined : host,
     pid,
-    wallSec: Number.isNaN(wallSec) ? undefined : wallSec,
+    wallSec: asFinite(findDate(time.replace('_', ' '))),
     isFirstSeen,
   };
 }

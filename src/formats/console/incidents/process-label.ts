@@ -20,6 +20,9 @@ const numberIn = (pattern: RegExp, text: string): number | undefined => {
   return digits === undefined ? undefined : Number(digits);
 };
 
+/** PyTorch puts `[rank3]:` only before the lines of an exception that nothing caught. */
+export const marksUncaught = (label: string): boolean => label.includes('[rank');
+
 export function processOf(label: string, text = ''): Process {
   return {
     rank: numberIn(RANK, label) ?? numberIn(RANK_IN_TEXT, text),

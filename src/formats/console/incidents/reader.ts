@@ -1,8 +1,10 @@
 // Reports what a console log says went wrong: tracebacks, launchers' summaries, and the lines of schedulers and libraries.
 // A false alarm costs more than a miss, so a line counts only by its exact wording.
+
 import { SIGNATURES, type Signature } from '../../../conventions/failures.ts';
 import type { Incident } from '../../../model/incident.ts';
 import { findDate } from '../../framing/dates.ts';
+import { asFinite } from '../../framing/json.ts';
 import type { Line } from '../line.ts';
 import type { Progress } from '../progress.ts';
 import { LAUNCHER_CUE, Launchers } from './launchers.ts';
@@ -112,12 +114,11 @@ export class IncidentReader {
 function messageIn(text: string): Incident | undefined {
   for (const { pattern, alone, cause } of STANDING_ALONE) {
     if (!pattern.test(text)) continue;
-    const wallSec = findDate(text);
     const [, host, task] = SRUN_TASK.exec(text) ?? [];
     return {
       kind: alone!,
       text,
-      wallSec: Number.isNaN(wallSec) ? undefined : wallSec,
+      wallSec: asFinite(findDate(text)),
       ...(task !== undefined && { host, task: Number(task) }),
       // A job that tries a smaller batch prints the error without its traceback.
       ...((cause === 'gpu_out_of_memory' || OF_OTHER_CHILD.test(text)) && { mayBeCaught: true }),

@@ -6,9 +6,11 @@
 //   KeyError: 3                                  <- the exception
 //   During handling of the above exception, another exception occurred:
 //   Traceback (most recent call last):           <- the same incident goes on
+
 import { signatureOf } from '../../../conventions/failures.ts';
 import type { Frame, Incident } from '../../../model/incident.ts';
-import { BoxedFrames, frameIn } from './frames.ts';
+import { BoxedFrames, frameIn, MOST_FRAMES } from '../../framing/frames.ts';
+import { marksUncaught } from './process-label.ts';
 
 /** It may follow anything, such as a progress bar, and be drawn in a box or by IPython. */
 const HEADER = /Traceback \(most recent call last\)(?::$| ─|$)/;
@@ -39,7 +41,6 @@ const FATAL_ERROR = /^Fatal Python error: /;
 
 /** Past this, the traceback's last line is taken to have been lost. */
 const MOST_STRAY_LINES = 50;
-const MOST_FRAMES = 100;
 const MOST_CHAINED = 8;
 const MOST_DETAILS = 6;
 const MOST_PROCESSES = 32_768;
@@ -208,7 +209,7 @@ function incidentOf(
   label: string,
 ): Incident {
   const endsJob = reachesTop(frames) && !followsWarning && !SIDE_SCRIPT.test(frames[0]?.file ?? '');
-  const isUncaught = isFatal || endsJob || label.includes('[rank');
+  const isUncaught = isFatal || endsJob || marksUncaught(label);
   const own: Incident = {
     kind: 'exception',
     text: text.replace(/:$/, ''),

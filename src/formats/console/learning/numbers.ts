@@ -1,5 +1,5 @@
 // Cuts a printed line into its numbers and the text between them.
-import { parseNumber } from '../../framing/numbers.ts';
+import { clockSeconds, parseNumber } from '../../framing/numbers.ts';
 
 /** Digits are part of a name in `top1`, `Acc@5`, `top-1` and `v1.2`, but not in `epoch66` or `loss0.35`. */
 const START =
@@ -16,6 +16,6 @@ export const splitAtNumbers = (text: string): string[] => text.split(NUMBER);
 export function valueOfNumber(printed: string): number {
   const value = Number(printed);
   if (!Number.isNaN(value)) return value;
-  if (printed.includes(':')) return printed.split(':').reduce((sec, part) => sec * 60 + Number(part), 0);
+  if (printed.includes(':')) return clockSeconds(printed);
   return parseNumber(printed) ?? Number.NaN;
 }

@@ -6,8 +6,7 @@
 import type { LineUse } from '../../../model/sink.ts';
 import { BarSpeed } from '../bar-speed.ts';
 import type { ConsoleLog } from '../dialect.ts';
-import type { Line } from '../line.ts';
-import { sampleOf } from '../pattern.ts';
+import { type Line, sampleOf } from '../line.ts';
 import type { Bar } from '../tqdm.ts';
 import type { Axis } from './axis.ts';
 import { Headers } from './headers.ts';

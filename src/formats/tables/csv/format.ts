@@ -1,9 +1,9 @@
 // CSV and TSV, from Lightning, Keras, Ultralytics, Catalyst or anyone's own loop, and as spreadsheets save them again.
 
 import { posix } from 'node:path';
-import { type Format, LONGEST_HEAD_BYTES } from '../../../model/format.ts';
+import type { Format } from '../../../model/format.ts';
 import { PREFERENCE, PYTHON_BUFFERING } from '../../../model/format-traits.ts';
-import { hidesRows } from '../long-lines.ts';
+import { longerHeadFor } from '../long-lines.ts';
 import { meaningOf } from '../names.ts';
 import { numberedLines, type Place, report } from '../numbered-lines.ts';
 import { Points } from '../points.ts';
@@ -18,7 +18,7 @@ export const csv: Format = {
   traits: { preference: PREFERENCE.table, buffering: PYTHON_BUFFERING, namesRuns: true },
   hasPlainLines: true,
   sniff: sniffTable,
-  longerHeadBytes: (path, head) => (TABLE_NAME.test(path) && hidesRows(head) ? LONGEST_HEAD_BYTES : 0),
+  longerHeadBytes: longerHeadFor(TABLE_NAME),
   open(sink, path) {
     const points = new Points(sink);
     const marks = new DecimalMarks();

@@ -4,6 +4,7 @@ import { isNumber } from '../cell-numbers.ts';
 import { Column } from '../column.ts';
 import { type Layout, layoutOf } from '../layout.ts';
 import { meaningOf } from '../names.ts';
+import { COMMENT } from '../numbered-lines.ts';
 import { DELIMITERS, type Delimiter, MOST_COLUMNS, splitCells } from './cells.ts';
 
 export interface Header {
@@ -14,7 +15,6 @@ export interface Header {
   isComment: boolean;
 }
 
-export const COMMENT = /^\s*(#|\/\/|```)/;
 const MAY_HOLD_NAME = /[a-z]{2}|f1/i;
 const BINARY = /[^\P{Cc}\t]/u;
 const MOST_SPACED_COLUMNS = 200;

@@ -5,7 +5,7 @@ import { closingQuote } from './cells.ts';
 const MOST_LINES = 10_000;
 const MOST_CHARS = 1024 * 1024;
 
-export interface RecordHandler {
+interface RecordHandler {
   record(text: string, place: Place): void;
   /** Whether a line is a record by itself. If so, a quote still open above it was damage. */
   standsAlone(line: string): boolean;

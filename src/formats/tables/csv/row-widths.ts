@@ -5,7 +5,7 @@ import type { Row } from '../column.ts';
 const ROWS_TO_TRUST = 3;
 
 /** `doubtful` rows are read, and reported. */
-export type Fit = 'fits' | 'doubtful' | 'unfit';
+type Fit = 'fits' | 'doubtful' | 'unfit';
 
 export class RowWidths {
   private rowCount = 0;

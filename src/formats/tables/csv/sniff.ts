@@ -1,16 +1,17 @@
 // A table is a header with rows under it that are metrics. A console log that prints a table is not one.
+
 import { textOf } from '../../framing/text.ts';
 import { isMissing, isNumber } from '../cell-numbers.ts';
 import { emptyRow } from '../column.ts';
-import { RowSample } from '../row-sample.ts';
+import { COMMENT } from '../numbered-lines.ts';
+import { RowSample, SAMPLE_SIZE } from '../row-sample.ts';
 import { splitCells } from './cells.ts';
-import { COMMENT, type Header, readHeader } from './header.ts';
+import { type Header, readHeader } from './header.ts';
 import { Records } from './records.ts';
 
 export const TABLE_NAME = /\.(csv|tsv|tab)(\.\w+)?$/i;
 /** Lines above the header. Comments do not count. */
 const MOST_TITLE_LINES = { named: 100, unnamed: 3 };
-const LINES_SAMPLED = 300;
 /** The share of lines under the header that must be rows, in a file that is not named like a table. */
 const LEAST_ROW_SHARE = 0.8;
 
@@ -58,7 +59,7 @@ export function sniffTable(path: string, head: Buffer): boolean {
   });
 
   // What follows the last line end may be cut short.
-  const lines = textOf(head).split(/[\r\n]+/, LINES_SAMPLED);
+  const lines = textOf(head).split(/[\r\n]+/, SAMPLE_SIZE);
   for (const line of lines.slice(0, -1)) {
     if (titleCount > mostTitleLines + 1) return false;
     if (!line.includes('\0')) records.line(line, { line: 0, offset: 0 });

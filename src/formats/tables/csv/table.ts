@@ -1,13 +1,14 @@
 // The rows under one header.
+
 import type { Sink } from '../../../model/sink.ts';
 import type { LineBytes } from '../../framing/lines.ts';
-import { isMissing, isNumber } from '../cell-numbers.ts';
+import { isMissing, isNumber, STEP_OF_TOTAL } from '../cell-numbers.ts';
 import { emptyRow, type Row } from '../column.ts';
-import { type Place, quote, report } from '../numbered-lines.ts';
+import { COMMENT, type Place, quote, report } from '../numbered-lines.ts';
 import type { Points } from '../points.ts';
 import { scanRow } from './cells.ts';
 import type { DecimalMarks } from './decimal-marks.ts';
-import { COMMENT, type Header, readHeader } from './header.ts';
+import { type Header, readHeader } from './header.ts';
 import { scanNumberRow } from './number-row.ts';
 import { RowWidths } from './row-widths.ts';
 
@@ -113,7 +114,7 @@ export class Table {
   /** A row without a single number: empty, a rule, a row of units under the header, or stray text. */
   private isFiller(text: string, place: Place): boolean {
     const cells = this.row.texts.slice(0, this.row.width);
-    if (cells.some((cell) => cell === undefined || isNumber(cell) || /^\d+ ?\/ ?\d+$/.test(cell))) return false;
+    if (cells.some((cell) => cell === undefined || isNumber(cell) || STEP_OF_TOTAL.test(cell))) return false;
     if (/\d/.test(text) || (this.hasRows && cells.some((cell) => /\p{L}{3}/u.test(cell!)))) {
       if (this.hasRows || this.header.delimiter !== ' ') report(this.sink, place, `${quote(text)} is not a row`);
     }

@@ -3,14 +3,13 @@ import type { SequentialFormat } from '../../../model/format.ts';
 import { LIMITS } from '../../../model/limits.ts';
 import type { Sink } from '../../../model/sink.ts';
 import { asNumber, type JsonObject } from '../../framing/json.ts';
+import { jsonDocumentDecoder, LARGEST_DOCUMENT_BYTES } from '../../framing/json-document.ts';
 import { textOf } from '../../framing/text.ts';
-import { jsonDocumentDecoder } from '../../state/json-document.ts';
 import { Column, emptyRow } from '../column.ts';
 import { layoutOf } from '../layout.ts';
 import { meaningOf } from '../names.ts';
 import { quote } from '../numbered-lines.ts';
 import { Points } from '../points.ts';
-import { LARGEST_DOCUMENT_BYTES } from './records.ts';
 
 const START = /^\s*\{\s*"[^"]{1,200}"\s*:\s*\[/;
 const LIST_NAME = /"([^"]{1,200})"\s{0,16}:\s{0,16}\[/g;

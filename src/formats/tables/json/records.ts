@@ -1,16 +1,17 @@
 // A JSON array that the job writes again whenever it has one more record: [{"step": 1, "loss": 0.9}, ...]
+
 import type { SequentialFormat } from '../../../model/format.ts';
 import type { Sink } from '../../../model/sink.ts';
 import { type JsonObject, parseObject } from '../../framing/json.ts';
+import { LARGEST_DOCUMENT_BYTES } from '../../framing/json-document.ts';
 import { textOf } from '../../framing/text.ts';
 import { wholeFileDecoder } from '../../framing/whole-file.ts';
-import { JsonLines } from '../jsonl/format.ts';
+import { ObjectReader } from '../jsonl/object-reader.ts';
 import { endOfObject, MOST_FAILED_TRIES } from '../jsonl/objects.ts';
 import { holdMetrics } from '../jsonl/sniff.ts';
 import type { Place } from '../numbered-lines.ts';
+import { SAMPLE_SIZE } from '../row-sample.ts';
 
-export const LARGEST_DOCUMENT_BYTES = 128 * 1024 * 1024;
-const RECORDS_SAMPLED = 300;
 const START = /^\s*\[\s*\{\s*("[^"]*")/;
 const NOT_A_SEPARATOR = /[^\s[\],]/;
 
@@ -20,7 +21,7 @@ export const jsonRecords: SequentialFormat = {
   mode: 'whole',
   sniff(_, head) {
     const records: JsonObject[] = [];
-    for (const { record } of recordsIn(textOf(head))) if (records.push(record) >= RECORDS_SAMPLED) break;
+    for (const { record } of recordsIn(textOf(head))) if (records.push(record) >= SAMPLE_SIZE) break;
     return holdMetrics(records);
   },
   open: (sink) => wholeFileDecoder(sink, LARGEST_DOCUMENT_BYTES, (bytes) => readRecords(sink, bytes)),
@@ -58,7 +59,7 @@ function nextObjectWith(firstKey: string, text: string, from: number): number {
 
 function readRecords(sink: Sink, bytes: Buffer): void {
   const text = textOf(bytes);
-  const rows = new JsonLines(sink);
+  const rows = new ObjectReader(sink);
   const placeOf = placeFinder(text);
   let damage: Place | undefined;
   let takenTo = 0;

@@ -1,69 +1,16 @@
 // Hand-rolled JSON lines: one object to a line, with any keys, such as {"step": 10, "train": {"loss": 0.9}}
 
-import { type Format, LONGEST_HEAD_BYTES } from '../../../model/format.ts';
+import type { Format } from '../../../model/format.ts';
 import { PREFERENCE, PYTHON_BUFFERING } from '../../../model/format-traits.ts';
-import type { Sink } from '../../../model/sink.ts';
-import type { JsonObject } from '../../framing/json.ts';
-import { flattenSettings } from '../../framing/settings.ts';
-import { hidesRows } from '../long-lines.ts';
-import { type NumberedLineHandler, numberedLines, type Place, quote, report } from '../numbered-lines.ts';
-import { Points } from '../points.ts';
-import { Fields } from './fields.ts';
-import { objectsOn } from './objects.ts';
+import { longerHeadFor } from '../long-lines.ts';
+import { numberedLines } from '../numbered-lines.ts';
+import { ObjectReader } from './object-reader.ts';
 import { JSON_LINES_NAME, sniffJsonLines } from './sniff.ts';
 
 export const jsonl: Format = {
   name: 'jsonl',
   traits: { preference: PREFERENCE.jsonLines, buffering: PYTHON_BUFFERING, namesRuns: true },
   sniff: sniffJsonLines,
-  longerHeadBytes: (path, head) => (JSON_LINES_NAME.test(path) && hidesRows(head) ? LONGEST_HEAD_BYTES : 0),
-  open: (sink) => numberedLines(sink, new JsonLines(sink)),
+  longerHeadBytes: longerHeadFor(JSON_LINES_NAME),
+  open: (sink) => numberedLines(sink, new ObjectReader(sink)),
 };
-
-export class JsonLines implements NumberedLineHandler {
-  private readonly fields = new Fields();
-  private readonly points: Points;
-  private readonly excessesReported = new Set<string>();
-  private hasRows = false;
-
-  constructor(private readonly sink: Sink) {
-    this.points = new Points(sink);
-  }
-
-  line(text: string, place: Place): void {
-    const { objects, isDamaged } = objectsOn(text);
-    if (isDamaged) report(this.sink, place, `${quote(text)} is not a whole JSON object, so what is broken is skipped`);
-    for (const object of objects) this.take(object, place);
-  }
-
-  fragment(text: string, place: Place): boolean {
-    const { objects, isDamaged } = objectsOn(text);
-    if (isDamaged || (objects.length === 0 && text.trim() !== ']')) return false;
-    for (const object of objects) this.take(object, place);
-    return true;
-  }
-
-  take(object: JsonObject, place: Place): void {
-    const { fields } = this;
-    fields.read(object);
-    if (fields.excess !== undefined && !this.excessesReported.has(fields.excess)) {
-      this.excessesReported.add(fields.excess);
-      report(this.sink, place, `${fields.excess}: what is past the limit is skipped`);
-    }
-    if (fields.isConfig(object, !this.hasRows)) this.takeConfig(object);
-    else {
-      this.hasRows = true;
-      this.points.write(fields.layout, fields.row, place);
-    }
-  }
-
-  private takeConfig(object: JsonObject): void {
-    const { layout, row } = this.fields;
-    this.sink.settings(flattenSettings(object));
-    for (const [at, column] of layout.columns.entries()) {
-      column.wasInConfig = true;
-      const totalSteps = column.meaning.isTotalSteps && row.texts[at] === undefined ? row.values[at]! : 0;
-      if (totalSteps > 0) this.sink.facts({ totalSteps });
-    }
-  }
-}

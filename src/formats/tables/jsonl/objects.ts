@@ -1,11 +1,13 @@
 // Finds the objects on a line that is not simply one: several in a row, or a whole one after a torn one.
+
 import { type JsonObject, parseObject } from '../../framing/json.ts';
+import { COMMENT } from '../numbered-lines.ts';
 
 /** Each try can cost a pass over the line. */
 export const MOST_FAILED_TRIES = 32;
 
 /** Comments and code fences, and the brackets and commas of an array with one object to a line. */
-export const isFiller = (text: string): boolean => /^\s*(#|\/\/|```)|^[\s[\],]*$/.test(text);
+export const isFiller = (text: string): boolean => COMMENT.test(text) || /^[\s[\],]*$/.test(text);
 
 const PYTHON_WORD = /(?<=": ?-?)(nan|inf|None|True|False)(?= ?[,}])/g;
 const AS_JSON: Record<string, string> = { nan: 'NaN', inf: 'Infinity', None: 'null', True: 'true', False: 'false' };

@@ -2,12 +2,11 @@
 
 import type { JsonObject } from '../../framing/json.ts';
 import { headLines } from '../../framing/text.ts';
-import { RowSample } from '../row-sample.ts';
+import { RowSample, SAMPLE_SIZE } from '../row-sample.ts';
 import { Fields } from './fields.ts';
 import { isFiller, objectsOn } from './objects.ts';
 
 export const JSON_LINES_NAME = /\.(jsonl|ndjson|jsonlines|jl)(\.\w+)?$/i;
-const LINES_SAMPLED = 300;
 /** The share of lines that may be plain text, in a file that is not named like JSON lines. The first does not count. */
 const MOST_TEXT_SHARE = 0.1;
 
@@ -16,7 +15,7 @@ const startsAsObject = (line: string): boolean => /^[\s[]*\{\s*"/.test(line);
 export function sniffJsonLines(path: string, head: Buffer): boolean {
   if (!head.includes('{')) return false;
   const isNamed = JSON_LINES_NAME.test(path);
-  const lines = headLines(head, LINES_SAMPLED).filter((line) => !isFiller(line));
+  const lines = headLines(head, SAMPLE_SIZE).filter((line) => !isFiller(line));
   // The last line may be cut before its first key.
   const isText = (line: string): boolean => !startsAsObject(line) && line !== '{' && !line.includes('\0');
   if (!isNamed && lines.slice(1).filter(isText).length > lines.length * MOST_TEXT_SHARE) return false;

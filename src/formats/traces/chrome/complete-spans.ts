@@ -1,16 +1,17 @@
 // Nests `X` events by containment. They come in any order, and a parent often after its children, so they are kept as
 // numbers and shown as a draft that can be withdrawn. Only a late arrival that reaches far back redraws all of it.
+
 import { LIMITS } from '../../../model/limits.ts';
 import type { Orphans, Sink, SpanPath } from '../../../model/sink.ts';
+import { MICROSECONDS } from '../common.ts';
 
 const COMPLETE_EVENTS_PER_FILE = 5_000_000;
 /** At each change the latest spans are nested again: at least this many, and at most twice as many. */
 export const LATEST_SPANS = 2048;
-const MICROSECONDS = 1e6;
 /** Writers round a start and a duration separately, so a child can seem to outlast its parent. */
 const ROUNDING_MICROS = 1;
 
-export interface CompleteEvent {
+interface CompleteEvent {
   /** Spans nest only within a lane. */
   lane: string;
   /** The path that the whole lane is below. */

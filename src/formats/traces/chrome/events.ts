@@ -1,16 +1,17 @@
 // The meaning of Chrome trace events: `B`, `E` and `X` spans, and what our own recorders add.
+
 import type { Sink } from '../../../model/sink.ts';
 import type { GcPause } from '../../../model/stacks.ts';
 import { TRACE_EVENT } from '../../../model/trace-events.ts';
 import { asFinite, asNumber, asObject, asString, type JsonObject, parseJson } from '../../framing/json.ts';
-import { clockFrom } from './clock.ts';
+import { UNNAMED } from '../common.ts';
+import { clockFrom, NO_TIME } from './clock.ts';
 import { CompleteSpans } from './complete-spans.ts';
 import { ABSENT, type PlainEdge } from './plain-edge.ts';
-import { pathOf, readGcPause, readRecorderEvent } from './recorder-events.ts';
+import { pathOf, readGcPause, readRecorderEvent, secOf } from './recorder-events.ts';
 import type { EventHandler } from './scanner.ts';
 import { ThreadStack } from './thread-stack.ts';
 
-const MICROSECONDS = 1e6;
 /** Threads with a `B` span open at once. */
 const THREADS_PER_FILE = 4096;
 /** Past this many threads, an idle one is forgotten, along with the paths that would repair its stack after damage. */
@@ -85,7 +86,7 @@ export class ChromeEvents implements EventHandler {
     const micros = asFinite(event.ts);
     const known = this.threads.get(key);
     if (micros === undefined) {
-      this.sink.problem('a span event without a time', offset);
+      this.sink.problem(NO_TIME, offset);
       if (event.ph === 'E') known?.loseEnd();
       else known?.suspect('slight');
       return;
@@ -121,7 +122,7 @@ export class ChromeEvents implements EventHandler {
     // Chrome leaves `dur` out of a span that had not ended.
     if (startMicros !== undefined && event.dur === undefined) return;
     if (startMicros === undefined || durationMicros < 0) {
-      this.sink.problem('a span event without a time', offset);
+      this.sink.problem(NO_TIME, offset);
       return;
     }
     const key = threadKey(event);
@@ -133,7 +134,7 @@ export class ChromeEvents implements EventHandler {
   }
 
   private scalars(event: JsonObject): void {
-    const wallSec = (asFinite(event.ts) ?? Number.NaN) / MICROSECONDS;
+    const wallSec = secOf(event) ?? Number.NaN;
     for (const [tag, logged] of Object.entries(asObject(event.args))) {
       const value = asNumber(logged);
       if (value !== undefined) this.sink.series(tag).append(asFinite(event.step) ?? 0, wallSec, value);
@@ -141,7 +142,7 @@ export class ChromeEvents implements EventHandler {
   }
 }
 
-const nameOf = ({ name }: JsonObject): string => asString(name) ?? '(unnamed)';
+const nameOf = ({ name }: JsonObject): string => asString(name) ?? UNNAMED;
 
 const threadKey = ({ pid, tid }: JsonObject): string =>
   typeof pid === 'number' && typeof tid === 'number' ? `${pid} ${tid}` : JSON.stringify([pid, tid]);

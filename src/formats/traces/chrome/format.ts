@@ -3,7 +3,7 @@ import { posix } from 'node:path';
 import type { Format, SequentialFormat } from '../../../model/format.ts';
 import { PREFERENCE } from '../../../model/format-traits.ts';
 import { asText, textOf } from '../../framing/text.ts';
-import { gzipped } from '../gzip/format.ts';
+import { gzipped } from '../../gzip/format.ts';
 import { ChromeEvents } from './events.ts';
 import { ProfilerEvents } from './profiler-events.ts';
 import { EventScanner } from './scanner.ts';

@@ -1,7 +1,7 @@
 // The few members of a trace document that matter. They are searched for, not parsed, because Kineto copies a user's
 // metadata between them without checking that it is JSON.
 
-export type Member =
+type Member =
   /** `length` reaches past the bracket of `traceEvents`, and up to the brace of `distributedInfo`. */
   | { name: 'traceEvents' | 'distributedInfo'; length: number }
   | { name: 'baseTimeNanoseconds'; nanoseconds: number }

@@ -1,7 +1,9 @@
 // What is kept of a torch.profiler trace: its annotations. Nothing but problems reaches the sink before `settle`.
+
 import type { LogFacts, Sink } from '../../../model/sink.ts';
 import { asFinite, asString, type JsonObject } from '../../framing/json.ts';
-import { clockFrom } from './clock.ts';
+import { UNNAMED } from '../common.ts';
+import { clockFrom, NO_TIME } from './clock.ts';
 import { CompleteSpans } from './complete-spans.ts';
 import type { EventHandler } from './scanner.ts';
 
@@ -24,10 +26,10 @@ export class ProfilerEvents implements EventHandler {
     if (ph !== 'X' || cat !== CATEGORY) return;
     const [startMicros, durationMicros = -1] = [asFinite(ts), asFinite(dur)];
     if (startMicros === undefined || durationMicros < 0) {
-      this.sink.problem('a span event without a time', offset);
+      this.sink.problem(NO_TIME, offset);
       return;
     }
-    const written = asString(name) ?? '(unnamed)';
+    const written = asString(name) ?? UNNAMED;
     const step = STEP.exec(written)?.[1];
     const named = step === undefined ? { name: written } : { name: 'ProfilerStep*', step: Number(step) };
     this.spans.add({ lane: JSON.stringify([pid, tid]), above: [], startMicros, durationMicros, ...named }, offset);

@@ -1,4 +1,5 @@
 // The events that our recorders add to a trace, besides scalars. docs/trace-format.md is the contract.
+
 import type { Frame, Incident } from '../../../model/incident.ts';
 import { LIMITS } from '../../../model/limits.ts';
 import type { MeanAndMax } from '../../../model/phase.ts';
@@ -6,11 +7,11 @@ import type { LoggedOutcome, Sink, SpanPath } from '../../../model/sink.ts';
 import { DEVICE_SPAN } from '../../../model/span-names.ts';
 import type { GcPause } from '../../../model/stacks.ts';
 import { TRACE_EVENT, TRACE_VERSION } from '../../../model/trace-events.ts';
+import { MOST_FRAMES } from '../../framing/frames.ts';
 import { asFinite, asObject, asString, isObject, type JsonObject } from '../../framing/json.ts';
 import { flattenSettings } from '../../framing/settings.ts';
+import { MICROSECONDS, UNNAMED } from '../common.ts';
 
-const MICROSECONDS = 1e6;
-const MOST_FRAMES = 100;
 const MOST_SAMPLED_LINES = 100;
 const KEPT_GC_PAUSES = 2000;
 const MOST_GAPS = 32;
@@ -115,7 +116,7 @@ export function readGcPause(sink: Sink, event: JsonObject, pauses: GcPause[]): v
   sink.facts({ gcPauses: pauses });
 }
 
-function secOf({ ts }: JsonObject): number | undefined {
+export function secOf({ ts }: JsonObject): number | undefined {
   const micros = asFinite(ts);
   return micros === undefined ? undefined : micros / MICROSECONDS;
 }
@@ -124,7 +125,7 @@ function readPhase(sink: Sink, args: JsonObject, event: JsonObject): void {
   const usage = (figures: unknown): MeanAndMax | undefined =>
     isObject(figures) ? { mean: asFinite(figures.mean), max: asFinite(figures.max) } : undefined;
   sink.phase({
-    tag: asString(args.tag) ?? '(unnamed)',
+    tag: asString(args.tag) ?? UNNAMED,
     index: asFinite(args.index) ?? 0,
     recordedSec: secOf(event),
     isOpen: args.open === true,

@@ -2,8 +2,8 @@
 import type { Decoder } from '../../../model/format.ts';
 import { LIMITS } from '../../../model/limits.ts';
 import type { Sink } from '../../../model/sink.ts';
+import { lengthWithoutTrailingZeros, viewOf } from '../../framing/bytes.ts';
 import { type JsonObject, parseObject } from '../../framing/json.ts';
-import { viewOf } from '../../framing/protobuf.ts';
 import { memberAt } from './members.ts';
 import { BYTE, ObjectEnd, type ScanResult } from './object-end.ts';
 import { NOT_PLAIN, PlainEdge } from './plain-edge.ts';
@@ -199,7 +199,6 @@ export class EventScanner implements Decoder {
 
 /** Zeros at the end are left for NFS to fill in, unless there are more than the longest event could hold. */
 function withoutZeroTail(bytes: Buffer): Buffer {
-  let end = bytes.length;
-  while (end > 0 && bytes[end - 1] === 0) end--;
+  const end = lengthWithoutTrailingZeros(bytes);
   return bytes.length - end > LIMITS.lineBytes ? bytes : bytes.subarray(0, end);
 }

@@ -1,13 +1,14 @@
 // The open `B` spans of one thread. An `E` has no name, so one lost event would shift every span after it. After
 // damage the stack is therefore mended from what is left of the event, and from where each name was seen before.
+
 import { LIMITS } from '../../../model/limits.ts';
 import type { OpenSpan, SpanPath } from '../../../model/sink.ts';
+import { MICROSECONDS } from '../common.ts';
 
-const MICROSECONDS = 1e6;
 const PLACES_PER_THREAD = 1000;
 
 /** A path that this thread has been on. */
-export interface Place {
+interface Place {
   /** From the root. */
   names: readonly string[];
   path: SpanPath;

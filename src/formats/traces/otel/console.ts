@@ -2,7 +2,7 @@
 import { LIMITS } from '../../../model/limits.ts';
 import type { Sink } from '../../../model/sink.ts';
 import { readDateNs } from '../../framing/dates.ts';
-import { asObject, asString, type JsonObject, parseObject } from '../../framing/json.ts';
+import { asObject, asString, type JsonObject, objectsIn, parseObject } from '../../framing/json.ts';
 import { describeException, OtelSpans } from './spans.ts';
 
 /** The gaps leave room for a launcher's prefix on each line. */
@@ -124,6 +124,6 @@ const isOneLineSpan = (text: string): boolean => text.startsWith('{"name": ') &&
 function errorOf({ status, events }: JsonObject): string | undefined {
   const { status_code, description } = asObject(status);
   if (status_code !== 'ERROR') return undefined;
-  const exception = (Array.isArray(events) ? events : []).map(asObject).findLast(({ name }) => name === 'exception');
+  const exception = objectsIn(events).findLast(({ name }) => name === 'exception');
   return asString(description) || describeException(asObject(exception?.attributes));
 }

@@ -1,6 +1,6 @@
 // OTLP as JSON lines, one export request to a line, as the collector's file exporter writes it.
 import type { Format } from '../../../model/format.ts';
-import { asObject, asString, isObject, type JsonObject } from '../../framing/json.ts';
+import { asObject, asString, type JsonObject, objectsIn } from '../../framing/json.ts';
 import { jsonLinesDecoder } from '../../framing/json-lines.ts';
 import { headLines } from '../../framing/text.ts';
 import { describeException, type OtelSpan, OtelSpans } from './spans.ts';
@@ -30,8 +30,6 @@ export const otlp: Format = {
     });
   },
 };
-
-const objectsIn = (list: unknown): JsonObject[] => (Array.isArray(list) ? list.filter(isObject) : []);
 
 function spanOf(span: JsonObject): OtelSpan {
   return {

@@ -1,9 +1,10 @@
 // The meaning of OpenTelemetry spans, whichever exporter wrote them.
+
 import type { LogFacts, Sink } from '../../../model/sink.ts';
 import { asFinite, asString, type JsonObject } from '../../framing/json.ts';
+import { NANOSECONDS, UNNAMED } from '../common.ts';
 import { ParentLinks } from '../parent-links.ts';
 
-const NANOSECONDS = 1e9;
 const STEP_ATTRIBUTES = ['', 'train.', 'training.', 'trainer.'].flatMap((prefix) =>
   ['step', 'global_step', 'iteration', 'current_iteration'].map((name) => prefix + name),
 );
@@ -37,7 +38,7 @@ export class OtelSpans {
     const keyOf = (id: string): string => `${traceId} ${id}`.toLowerCase();
     const parentKey = parentId && !/^(?:0x)?0+$/.test(parentId) ? keyOf(parentId) : undefined;
     const startSec = Number(startNs) / NANOSECONDS;
-    const span = { id: keyOf(spanId), parentId: parentKey, name: name || '(unnamed)', startSec };
+    const span = { id: keyOf(spanId), parentId: parentKey, name: name || UNNAMED, startSec };
     const path = this.links.place(span, offset);
     path?.add(startSec, Number(endNs - startNs) / NANOSECONDS, firstNumber(attributes, STEP_ATTRIBUTES));
     path?.describe(attributes);

@@ -1,11 +1,12 @@
 // MLflow's default store: one SQLite file that holds every run.
+
 import { posix } from 'node:path';
 import type { PagedFormat } from '../../../model/format.ts';
-import { PREFERENCE } from '../../../model/format-traits.ts';
 import { isInteriorPage } from '../sqlite/btree.ts';
 import { DatabaseDecoder } from '../sqlite/database-decoder.ts';
 import { HEADER_BYTES, MAGIC, usesWal } from '../sqlite/pages.ts';
 import { MlflowTables } from './database-tables.ts';
+import { METRIC_TRAITS } from './values.ts';
 
 const isNamedForMlflow = (path: string): boolean => /mlflow|mlruns/i.test(posix.basename(path));
 
@@ -15,12 +16,7 @@ const mayHideSchema = (head: Buffer): boolean => isInteriorPage(head[HEADER_BYTE
 export function mlflowDatabase(nowMs: () => number): PagedFormat {
   return {
     name: 'mlflow',
-    traits: {
-      preference: PREFERENCE.tracker,
-      finishesOnError: true,
-      monitor: { tagPrefix: 'system/' },
-      namesRuns: true,
-    },
+    traits: METRIC_TRAITS,
     mode: 'paged',
     sniffIsFinal: true,
     sniff(path, head) {

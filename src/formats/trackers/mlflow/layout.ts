@@ -14,7 +14,7 @@ const BOOKKEEPING = [
 
 export const RUN_NAME_TAG = 'mlflow.runName';
 
-export interface RunFile {
+interface RunFile {
   folder: string;
   kind: 'metrics' | 'params' | 'tags';
   /** The name of the metric, param or tag, in which a `/` is a sub-folder. */

@@ -1,11 +1,11 @@
 // One metric of MLflow's file store: lines of `<unix ms> <value> <step>`, such as `1718000000123 0.25 40`.
+
 import type { Format } from '../../../model/format.ts';
-import { PREFERENCE } from '../../../model/format-traits.ts';
 import { LineDecoder } from '../../framing/lines.ts';
 import { parseNumber } from '../../framing/numbers.ts';
 import { headLines } from '../../framing/text.ts';
 import { isRunInStore, runFileAt } from './layout.ts';
-import { wallSecOf } from './values.ts';
+import { METRIC_TRAITS, wallSecOf } from './values.ts';
 
 const VALUE = String.raw`-?(?:\d+(?:\.\d+)?(?:[eE][-+]?\d+)?|inf|nan)`;
 /** A dataset's name and digest may follow the step. Two numbers there are a cut line that ran into the next. */
@@ -16,7 +16,7 @@ const SNIFFED_LINES = 5;
 
 export const mlflowMetric: Format = {
   name: 'mlflow',
-  traits: { preference: PREFERENCE.tracker, finishesOnError: true, monitor: { tagPrefix: 'system/' }, namesRuns: true },
+  traits: METRIC_TRAITS,
   sniff(path, head) {
     if (!path.includes(FOLDER)) return false;
     const file = runFileAt(path);

@@ -1,21 +1,21 @@
 // The files that describe a run in MLflow's file store. Each is rewritten in place.
+
 import { posix } from 'node:path';
 import { parseDocument } from 'yaml';
 import type { Format } from '../../../model/format.ts';
-import { PREFERENCE } from '../../../model/format-traits.ts';
 import type { Sink } from '../../../model/sink.ts';
 import { parsePythonLiteral } from '../../framing/settings.ts';
 import { textOf } from '../../framing/text.ts';
 import { wholeFileDecoder } from '../../framing/whole-file.ts';
 import { isRunInStore, RUN_NAME_TAG, runFileAt } from './layout.ts';
-import { outcomeOf } from './values.ts';
+import { outcomeOf, TRAITS } from './values.ts';
 
 /** MLflow itself allows a param 6,000 characters. */
 const LARGEST_FILE_BYTES = 1024 * 1024;
 
 export const mlflowMeta: Format = {
   name: 'mlflow',
-  traits: { preference: PREFERENCE.tracker, finishesOnError: true, namesRuns: true },
+  traits: TRAITS,
   mode: 'whole',
   sniff(path, head) {
     if (!path.endsWith('/meta.yaml')) return false;
@@ -28,7 +28,7 @@ export const mlflowMeta: Format = {
 /** A param, or the tag that is the only place where older versions keep a run's name. */
 export const mlflowValue: Format = {
   name: 'mlflow',
-  traits: { preference: PREFERENCE.tracker, finishesOnError: true, namesRuns: true },
+  traits: TRAITS,
   mode: 'whole',
   sniff(path) {
     const file = runFileAt(path);

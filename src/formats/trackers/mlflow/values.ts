@@ -1,7 +1,11 @@
 // What MLflow's two stores have in common.
 
-import type { LoggedOutcome } from '../../../model/sink.ts';
-import { failedWith } from '../../../model/sink.ts';
+import { type FormatTraits, PREFERENCE } from '../../../model/format-traits.ts';
+import { failedWith, type LoggedOutcome } from '../../../model/sink.ts';
+
+export const TRAITS: FormatTraits = { preference: PREFERENCE.tracker, finishesOnError: true, namesRuns: true };
+/** For the files that hold metrics, which MLflow's system monitor writes to as well. */
+export const METRIC_TRAITS: FormatTraits = { ...TRAITS, monitor: { tagPrefix: 'system/' } };
 
 /** The file store holds a status by its number, and the database by its name. */
 export function outcomeOf(status: unknown): LoggedOutcome | undefined {

@@ -14,7 +14,7 @@ export interface Row {
   record(): Buffer;
 }
 
-export interface TableVisitor {
+interface TableVisitor {
   /** Returns whether to go on. */
   row(row: Row): boolean;
   damage(page: number, cause: string): void;

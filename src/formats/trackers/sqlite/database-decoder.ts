@@ -27,7 +27,7 @@ export interface TableReader {
   take(values: Value[]): RowEffect;
 }
 
-export interface DatabaseOptions {
+interface DatabaseOptions {
   /** A table's rows are taken only after all rows of the tables before it. */
   readers: readonly TableReader[];
   /** Whether to report a file that is too damaged to tell whose it is. */

@@ -19,7 +19,7 @@ interface Mark {
 
 const START: Mark = { rowid: -Infinity, digest: 0, rowCount: 0 };
 
-export interface TableRow {
+interface TableRow {
   page: number;
   values: Value[];
 }

@@ -1,6 +1,6 @@
 // The `-wal` file, whose committed frames are newer than the database file's pages. The `-shm` index is not used.
 import type { PagedFile } from '../../../model/format.ts';
-import { viewOf } from '../../framing/protobuf.ts';
+import { viewOf } from '../../framing/bytes.ts';
 import type { Overlay } from './pages.ts';
 
 const SUFFIX = '-wal';

@@ -1,7 +1,10 @@
 // Joins the chunks of a W&B log into records. Every checksum is verified, and damage costs only the records it touches.
+
 import type { Decoder } from '../../../model/format.ts';
 import { LIMITS } from '../../../model/limits.ts';
 import type { Sink } from '../../../model/sink.ts';
+import { lengthWithoutTrailingZeros } from '../../framing/bytes.ts';
+import { noteTrailingZeros, reportDamagedEnd, reportSkipped } from '../../framing/damage.ts';
 import { ProtoReader } from '../../framing/protobuf.ts';
 import { BLOCK_BYTES, CHUNK, CHUNK_HEADER_BYTES, chunkEnd, chunkType, isIntact, nextRecordStart } from './chunk.ts';
 import { RecordReader } from './records.ts';
@@ -36,8 +39,7 @@ export class LogDecoder implements Decoder {
       const next = nextRecordStart(bytes, at);
       if (next < 0) return this.pause(bytes, at, offset, atEnd);
       if (this.longDamageAt !== undefined || !isPadding(bytes.subarray(at, next))) {
-        const damageAt = this.longDamageAt ?? offset + at;
-        this.sink.problem(`a checksum failed: ${offset + next - damageAt} bytes skipped`, damageAt);
+        reportSkipped(this.sink, this.longDamageAt ?? offset + at, offset + next);
         this.split = this.longDamageAt = undefined;
       }
       at = next;
@@ -98,15 +100,12 @@ export class LogDecoder implements Decoder {
   private describeLeftover(rest: Buffer, offset: number): void {
     const leftInBlock = BLOCK_BYTES - (offset % BLOCK_BYTES);
     const chunk = leftInBlock < CHUNK_HEADER_BYTES ? rest.subarray(leftInBlock) : rest;
-    let written = chunk.length;
-    while (written > 0 && chunk[written - 1] === 0) written--;
     const isCutAt = (length: number): boolean => length < CHUNK_HEADER_BYTES || chunkEnd(chunk, 0) > length;
 
-    if (this.longDamageAt !== undefined || !isCutAt(written)) {
-      const damageAt = this.longDamageAt ?? offset;
-      this.sink.leftover(damageAt === 0 ? 'no intact W&B record' : 'damaged from here to the end', damageAt, 'damage');
+    if (this.longDamageAt !== undefined || !isCutAt(lengthWithoutTrailingZeros(chunk))) {
+      reportDamagedEnd(this.sink, this.longDamageAt ?? offset, 'W&B record');
     } else if (!isCutAt(chunk.length)) {
-      this.sink.leftover('the file ends in zeros, which a network file system may yet fill in', offset, 'note');
+      noteTrailingZeros(this.sink, offset);
     }
   }
 }

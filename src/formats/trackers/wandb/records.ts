@@ -1,7 +1,6 @@
 // What the records of a W&B log mean. Summaries repeat the history, so they are stepped over unread.
 
-import type { Sink } from '../../../model/sink.ts';
-import { failedWith } from '../../../model/sink.ts';
+import { failedWith, type Sink } from '../../../model/sink.ts';
 import { parseJson } from '../../framing/json.ts';
 import { fieldKey, MalformedMessage, type ProtoReader, WIRE } from '../../framing/protobuf.ts';
 import { flattenSettings } from '../../framing/settings.ts';
@@ -13,7 +12,7 @@ const message = (field: number): number => fieldKey(field, WIRE.bytes);
 const RECORD = { history: message(2), config: message(5), run: message(17), exit: message(18) };
 const RUN = { config: message(4), displayName: message(8), host: message(13) };
 const CONFIG_UPDATE_FIELD = 1;
-const EXIT_CODE = fieldKey(1, WIRE.varint);
+const EXIT_CODE_FIELD = 1;
 
 export class RecordReader {
   private readonly history: HistoryReader;
@@ -58,12 +57,7 @@ export class RecordReader {
   }
 
   private readExit(reader: ProtoReader, end: number): void {
-    let code = 0;
-    while (reader.at < end) {
-      const key = reader.varint();
-      if (key === EXIT_CODE) code = reader.int64();
-      else reader.skip(key, end);
-    }
+    const code = reader.integerField(EXIT_CODE_FIELD, end);
     this.sink.facts({ outcome: code === 0 ? { state: 'finished' } : failedWith(`exit code ${code}`) });
   }
 }

@@ -9,9 +9,9 @@ import {
   type PagedFile,
   type PagedFormat,
   type SequentialFormat,
-} from '../../../model/format.ts';
-import type { Sink } from '../../../model/sink.ts';
-import { CarryOver } from '../../framing/carry-over.ts';
+} from '../../model/format.ts';
+import type { Sink } from '../../model/sink.ts';
+import { CarryOver } from '../framing/carry-over.ts';
 import { type GzipState, GzipStream, inflatedHead, isGzip, SLICE_BYTES } from './stream.ts';
 
 const INFLATED_BYTES_PER_TURN = 1024 * 1024;

@@ -1,10 +1,10 @@
 // Logs that logrotate or their owner has gzipped. A data set can be thousands of gzipped shards, so only fitting
 // names are tried, and a head is inflated once for all formats.
 import { crc32 } from 'node:zlib';
-import { type Format, HEAD_BYTES, type SequentialFormat } from '../model/format.ts';
-import { isNamedLikeConsoleLog } from './console/recognise.ts';
-import { gzipped } from './traces/gzip/format.ts';
-import { inflatedHead, isGzip } from './traces/gzip/stream.ts';
+import { type Format, HEAD_BYTES, type SequentialFormat } from '../../model/format.ts';
+import { isNamedLikeConsoleLog } from '../console/recognise.ts';
+import { gzipped } from './format.ts';
+import { inflatedHead, isGzip } from './stream.ts';
 
 const LOG_NAME = /tfevents[^/]*$|\.(csv|tsv|jsonl|ndjson)([.-][\d._-]+)?$/i;
 

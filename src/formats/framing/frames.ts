@@ -1,5 +1,8 @@
-// The ways in which a traceback names a frame.
-import type { Frame } from '../../../model/incident.ts';
+// The ways in which a Python traceback names a frame.
+import type { Frame } from '../../model/incident.ts';
+
+/** Of one stack. It is also faulthandler's own limit for a thread. */
+export const MOST_FRAMES = 100;
 
 const FRAMES = [
   // Python:       File "train.py", line 88, in main

@@ -1,9 +1,12 @@
 import type { Decoder } from '../../model/format.ts';
 import type { Sink } from '../../model/sink.ts';
-import { asFinite, asNumber, type JsonObject, parseObject } from '../framing/json.ts';
-import { parseNumber } from '../framing/numbers.ts';
-import { textOf } from '../framing/text.ts';
-import { wholeFileDecoder } from '../framing/whole-file.ts';
+import { asFinite, asNumber, type JsonObject, parseObject } from './json.ts';
+import { parseNumber } from './numbers.ts';
+import { textOf } from './text.ts';
+import { wholeFileDecoder } from './whole-file.ts';
+
+/** For a document that holds a run's whole history. */
+export const LARGEST_DOCUMENT_BYTES = 128 * 1024 * 1024;
 
 /** A number, or a string that holds one, such as `"0.5"`. */
 export const numberIn = (value: unknown): number | undefined =>

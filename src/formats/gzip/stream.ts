@@ -20,7 +20,7 @@ const CAUSES: Record<string, string> = {
   'incorrect header check': 'bytes that are not gzip follow the data',
 };
 
-export type ReadBytes = (offset: number, length: number) => Buffer;
+type ReadBytes = (offset: number, length: number) => Buffer;
 
 /** `complete`: the file ends here and all of it is verified. `cut`: it ends in the middle of the compressed data. */
 export type GzipState = 'more' | 'complete' | 'cut' | 'failed';
