@@ -7,6 +7,9 @@ export const HEAD_BYTES = 64 * 1024;
 /** The most that a format can ask to see instead. */
 export const LONGEST_HEAD_BYTES = 4 * 1024 * 1024;
 
+/** A file whose size is a multiple of this was most likely cut in mid-line by its writer's buffer. */
+export const BUFFER_BYTES = 4096;
+
 /** Where a file's series belong. */
 export interface Placement {
   /** The run's folder. */

@@ -1,5 +1,5 @@
 // One pass over one file, from its first byte to wherever the file has grown.
-import type { Advance, Decoder, SequentialFormat } from '../model/format.ts';
+import { type Advance, BUFFER_BYTES, type Decoder, type SequentialFormat } from '../model/format.ts';
 import { LIMITS } from '../model/limits.ts';
 import type { FileTarget } from '../model/log-store.ts';
 import { EDGE_BYTES, Fingerprint } from './fingerprint.ts';
@@ -8,9 +8,6 @@ import type { OpenFile } from './open-file.ts';
 const PIECE_BYTES = 1024 * 1024;
 /** A decoder must make progress when it is offered this much. */
 const LARGEST_PIECE_BYTES = 2 * LIMITS.lineBytes;
-
-/** A file of whole blocks was most likely cut in mid-line by its writer's buffer. */
-const BUFFER_BYTES = 4096;
 
 const usualPiece = Buffer.allocUnsafeSlow(PIECE_BYTES + EDGE_BYTES);
 

@@ -50,3 +50,15 @@ test('a bad expression is refused in one line', () => {
   );
   expect(() => compilePattern('loss (.+)')).toThrow(/has no named group/);
 });
+
+test.each([
+  ['s', ''],
+  ['ms', '000'],
+  ['µs', '000000'],
+  ['ns', '000000000'],
+])('a time group may count Unix %s', async (_, zeros) => {
+  const log = await readLog([`at 1800000000${zeros} step 1 loss 0.5`], {
+    patterns: ['at (?<time>\\d+) step (?<step>\\d+) loss (?<loss>\\S+)'],
+  });
+  expect(log.firstWallSec('loss')).toBe(1_800_000_000);
+});

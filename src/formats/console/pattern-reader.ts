@@ -1,7 +1,7 @@
 // Turns the lines that match one of the user's patterns into points.
 
 import type { LineUse } from '../../model/sink.ts';
-import { findDate } from '../framing/dates.ts';
+import { findDate, fromUnixTime } from '../framing/dates.ts';
 import { parseNumber } from '../framing/numbers.ts';
 import type { ConsoleLog, Field } from './dialect.ts';
 import { type Line, sampleOf } from './line.ts';
@@ -12,9 +12,6 @@ import { groupNames, LONGEST_PATTERN_LINE_CHARS, matchLine } from './pattern.ts'
 const AXES = ['step', 'iteration', 'iter', 'epoch'];
 const CLOCKS = ['timestamp', 'time'];
 const TOTAL = 'total_steps';
-/** As seconds this would be the year 5138. */
-const SMALLEST_UNIX_MS = 1e11;
-const SMALLEST_UNIX_SEC = 1e9;
 /** A clock may start again now and then, as with each epoch. */
 const FEWEST_WRONG_MOVES = 2;
 const WRONG_MOVES_SHARE = 0.35;
@@ -81,7 +78,7 @@ export class PatternReader {
   /** A clock rises with the step. A group that does not, such as a step's duration, is a metric from here on. */
   private isTime(sec: number, step: number, offset: number): boolean {
     const moves = this.clockMoves;
-    if (step > moves.step && sec < SMALLEST_UNIX_SEC) {
+    if (step > moves.step && Number.isNaN(fromUnixTime(sec))) {
       moves.all++;
       // A clock in whole seconds may well stand still.
       if (sec < moves.sec || (sec === moves.sec && !Number.isInteger(sec))) moves.wrong++;
@@ -118,8 +115,9 @@ function parseFinite(text: string): number | undefined {
   return Number.isFinite(value) ? value : undefined;
 }
 
+/** A date, a Unix time in any unit, or seconds since the start. */
 function parseClock(text: string): number | undefined {
   const value = parseFinite(text) ?? findDate(text);
   if (Number.isNaN(value)) return undefined;
-  return value >= SMALLEST_UNIX_MS ? value / 1000 : value;
+  return fromUnixTime(value) || value;
 }

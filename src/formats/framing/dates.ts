@@ -14,6 +14,9 @@ const YEAR_FIRST = /(\d{4})[-/](\d\d)[-/](\d\d)[T ](\d\d):(\d\d):(\d\d)(?:[.,](\
 /** As in file names: 20240131-100000 and 2024-01-31_10-00-00. */
 const COMPACT = /^(\d{4})-?(\d\d)-?(\d\d)[-_t ](\d\d)-?(\d\d)-?(\d\d)(z?)$/;
 
+/** The years 2001 to 2099. Outside them a number is no Unix time. */
+const [FIRST_SEC, LAST_SEC] = [1e9, 4.1e9];
+
 type Day = [year: number, monthIndex: number, day: number];
 
 /** The digits after the decimal point are kept apart, since a double cannot hold a date's nanoseconds. */
@@ -92,6 +95,14 @@ function readDay(text: string, order: DateOrder): Day | undefined {
 function calendarDay(year: number, month: number, day: number): Day | undefined {
   const date = new Date(Date.UTC(year, month - 1, day));
   return date.getUTCMonth() === month - 1 && date.getUTCDate() === day ? [year, month - 1, day] : undefined;
+}
+
+/** A Unix time in seconds, milliseconds, microseconds or nanoseconds, as seconds. NaN for any other number. */
+export function fromUnixTime(value: number): number {
+  for (let perSec = 1; perSec <= 1e9; perSec *= 1000) {
+    if (value >= FIRST_SEC * perSec && value < LAST_SEC * perSec) return value / perSec;
+  }
+  return Number.NaN;
 }
 
 /** A spreadsheet's count of days since 1899-12-30, in local time. */

@@ -4,6 +4,7 @@
 import { crc32 } from 'node:zlib';
 import {
   type Advance,
+  BUFFER_BYTES,
   HEAD_BYTES,
   type PagedDecoder,
   type PagedFile,
@@ -38,6 +39,7 @@ class GzipDecoder implements PagedDecoder {
   private edge = { from: 0, length: 0, crc: 0 };
   private restedAt?: string;
   private wasCut = false;
+  private hasTakenLastLine = false;
 
   constructor(
     private readonly sink: Sink,
@@ -54,6 +56,7 @@ class GzipDecoder implements PagedDecoder {
     const checked = takeTurn(checker, file);
     // Starting over is the only way to withdraw the note that the file is cut short.
     if (checked === 'complete' && this.wasCut) return 'rewritten';
+    if (this.hasTakenLastLine && checker.offset > reader.offset) return 'rewritten';
     const progress = checked === 'complete' ? takeTurn(reader, file) : checked;
     this.rememberEdge(file, progress === 'failed' ? 2 * SLICE_BYTES : EDGE_BYTES);
     if (progress === 'more') return 'more';
@@ -62,11 +65,17 @@ class GzipDecoder implements PagedDecoder {
     if (restsAt === this.restedAt) return 'unchanged';
     this.wasCut = progress === 'cut';
     this.restedAt = restsAt;
-    if (progress === 'complete') this.content.write(Buffer.alloc(0), true);
+    if (progress === 'complete') this.finish();
     else if (this.wasCut)
       this.sink.leftover('the gzip stream is cut short, so it is waited for', checker.offset, 'note');
     else this.sink.leftover(`${checker.failure ?? reader.failure}, so the file is skipped`, checker.offset, 'damage');
     return 'caught-up';
+  }
+
+  /** A gzip file that is complete is no longer being written, so a last line without a newline is whole. */
+  private finish(): void {
+    if (this.reader.inflatedBytes % BUFFER_BYTES !== 0) this.hasTakenLastLine ||= this.content.endLine();
+    if (!this.hasTakenLastLine) this.content.write(Buffer.alloc(0), true);
   }
 
   private rememberEdge(file: PagedFile, mostBytes: number): void {

@@ -1,22 +1,12 @@
 // A row's wall time. A column named like a time may instead hold durations, as Ultralytics' `time` does.
 import type { Sink } from '../../model/sink.ts';
-import { type DateOrder, fromDayNumber, readDate } from '../framing/dates.ts';
+import { type DateOrder, fromDayNumber, fromUnixTime, readDate } from '../framing/dates.ts';
 import type { Column, Row } from './column.ts';
 import type { Layout } from './layout.ts';
 import { type Place, quote, report } from './numbered-lines.ts';
 
-/** The years 2001 to 2099. Outside them a number is no Unix time. */
-const [FIRST_SEC, LAST_SEC] = [1e9, 4.1e9];
 /** The years 2015 to 2049, as a spreadsheet counts days. */
 const [FIRST_DAY, LAST_DAY] = [42_005, 54_789];
-
-/** From seconds, milliseconds, microseconds or nanoseconds. */
-function unixSec(value: number): number {
-  for (let perSec = 1; perSec <= 1e9; perSec *= 1000) {
-    if (value >= FIRST_SEC * perSec && value < LAST_SEC * perSec) return value / perSec;
-  }
-  return Number.NaN;
-}
 
 export class WallClock {
   private order?: DateOrder;
@@ -45,11 +35,11 @@ export class WallClock {
     if (value === 0 && column.holds === undefined) this.onlyZeros.add(column);
     column.holds ??= this.judge(column, value, place);
     if (column.holds === 'day numbers') return fromDayNumber(value);
-    return column.holds === 'wall times' ? unixSec(value) : Number.NaN;
+    return column.holds === 'wall times' ? fromUnixTime(value) : Number.NaN;
   }
 
   private judge({ name, meaning }: Column, first: number, place: Place): Column['holds'] {
-    if (!Number.isNaN(unixSec(first))) return 'wall times';
+    if (!Number.isNaN(fromUnixTime(first))) return 'wall times';
     const mayBeDay = first >= FIRST_DAY && first < LAST_DAY;
     if (meaning.isDate) return mayBeDay && !Number.isInteger(first) ? 'day numbers' : 'unknown';
     if (!mayBeDay || !/stamp/i.test(name)) return 'durations';

@@ -3,12 +3,15 @@
 //   Timeout (0:00:30)!                                    <- or: Fatal Python error: Segmentation fault
 //   Thread 0x00007f3a (most recent call first):
 //     File "train.py", line 88 in refresh_cache
+
 import { posix } from 'node:path';
 import type { Format } from '../../model/format.ts';
 import type { Frame } from '../../model/incident.ts';
+import { LIMITS } from '../../model/limits.ts';
 import type { LogFacts } from '../../model/sink.ts';
 import { frameIn, MOST_FRAMES } from '../framing/frames.ts';
 import { textOf } from '../framing/text.ts';
+import { wholeFileDecoder } from '../framing/whole-file.ts';
 
 /** `rank1.1798170760.n1.4242.stacks.txt` */
 const NAME = /^(?:rank(\d+)\.)?\d+\.(.+)\.(\d+)\.stacks\.txt$/;
@@ -20,15 +23,12 @@ export const stackFile: Format = {
   mode: 'whole',
   sniff: (path) => NAME.test(posix.basename(path)),
   sniffIsFinal: true,
-  open: (sink, path) => ({
-    push(bytes, offset, atEnd) {
-      if (!atEnd) return offset;
+  open: (sink, path) =>
+    wholeFileDecoder(sink, LIMITS.lineBytes, (bytes) => {
       const [, rank, host, pid] = NAME.exec(posix.basename(path))!;
       sink.facts({ rank: rank === undefined ? undefined : Number(rank), host, pid: Number(pid) });
       sink.facts(lastReportIn(textOf(bytes)));
-      return offset + bytes.length;
-    },
-  }),
+    }),
 };
 
 /** The main thread is listed last, and a fatal error lists only the thread that had it. */

@@ -23,6 +23,12 @@ test.each([
   expect({ series, problems }).toEqual({ series: { loss: '1=10 2=20' }, problems: [] });
 });
 
+test("printf's non-finite numbers are read, with their sign", async () => {
+  const lines = ['nan', '-nan', 'inf', '-inf'].map((loss, at) => `{"step": ${at + 2}, "loss": ${loss}}`);
+  const { series, problems } = await jsonl(ONE, ...lines);
+  expect({ series, problems }).toEqual({ series: { loss: '1=10 2=NaN 3=NaN 4=Infinity 5=-Infinity' }, problems: [] });
+});
+
 describe('a torn line loses only itself', () => {
   const torn = '{"step": 2, "perf": {"x": 1}, "note": "a {b", "loss": 20}';
   test('wherever it stops, with or without a whole object after it', async () => {

@@ -9,10 +9,18 @@ export const MOST_FAILED_TRIES = 32;
 /** Comments and code fences, and the brackets and commas of an array with one object to a line. */
 export const isFiller = (text: string): boolean => COMMENT.test(text) || /^[\s[\],]*$/.test(text);
 
-const PYTHON_WORD = /(?<=": ?-?)(nan|inf|None|True|False)(?= ?[,}])/g;
-const AS_JSON: Record<string, string> = { nan: 'NaN', inf: 'Infinity', None: 'null', True: 'true', False: 'false' };
+const PYTHON_WORD = /(?<=": ?)(-?nan|-?inf|None|True|False)(?= ?[,}])/g;
+const AS_JSON: Record<string, string> = {
+  nan: 'NaN',
+  '-nan': 'NaN',
+  inf: 'Infinity',
+  '-inf': '-Infinity',
+  None: 'null',
+  True: 'true',
+  False: 'false',
+};
 
-/** Also takes what an f-string prints, such as `{"loss": nan, "best": True,}`. */
+/** Also takes what an f-string or C's printf prints, such as `{"loss": nan, "best": True,}`. */
 function parseLoosely(text: string): JsonObject | undefined {
   return parseObject(text) ?? parseObject(text.replace(PYTHON_WORD, (word) => AS_JSON[word]!).replace(/, ?}$/, '}'));
 }

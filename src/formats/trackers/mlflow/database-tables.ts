@@ -1,9 +1,11 @@
 // What the rows of MLflow's SQL store mean.
+
 import type { Sink } from '../../../model/sink.ts';
+import { fromUnixTime } from '../../framing/dates.ts';
 import { parsePythonLiteral } from '../../framing/settings.ts';
 import type { RowEffect, TableReader } from '../sqlite/database-decoder.ts';
 import type { Value } from '../sqlite/record.ts';
-import { outcomeOf, wallSecOf } from './values.ts';
+import { outcomeOf } from './values.ts';
 
 const MOST_RUNS = 100_000;
 const RUN_ID = /^[0-9a-f]{32}$/;
@@ -68,7 +70,9 @@ export class MlflowTables {
     if (!isValue || !isName(key) || typeof timestamp !== 'number' || typeof step !== 'number') return 'invalid';
     // MLflow stores NaN as a flag, and an infinity as the largest double.
     const unclamped = Math.abs(value) === Number.MAX_VALUE ? value * Infinity : value;
-    return this.tellRun(id, (sink) => sink.series(key).append(step, wallSecOf(timestamp), nanFlag ? NaN : unclamped));
+    return this.tellRun(id, (sink) =>
+      sink.series(key).append(step, fromUnixTime(timestamp), nanFlag ? NaN : unclamped),
+    );
   }
 
   private tellRun(id: Value, tell: (sink: Sink) => void): RowEffect {

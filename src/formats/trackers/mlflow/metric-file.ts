@@ -1,11 +1,13 @@
 // One metric of MLflow's file store: lines of `<unix ms> <value> <step>`, such as `1718000000123 0.25 40`.
+// The caller of `log_metric` may pass the time in any unit, and often passes seconds.
 
 import type { Format } from '../../../model/format.ts';
+import { fromUnixTime } from '../../framing/dates.ts';
 import { LineDecoder } from '../../framing/lines.ts';
 import { parseNumber } from '../../framing/numbers.ts';
 import { headLines } from '../../framing/text.ts';
 import { isRunInStore, runFileAt } from './layout.ts';
-import { METRIC_TRAITS, wallSecOf } from './values.ts';
+import { METRIC_TRAITS } from './values.ts';
 
 const VALUE = String.raw`-?(?:\d+(?:\.\d+)?(?:[eE][-+]?\d+)?|inf|nan)`;
 /** A dataset's name and digest may follow the step. Two numbers there are a cut line that ran into the next. */
@@ -37,7 +39,7 @@ export const mlflowMetric: Format = {
           return;
         }
         hasSteps = step !== undefined;
-        sink.series(key).append(Number(step ?? 0), wallSecOf(Number(timestamp)), value);
+        sink.series(key).append(Number(step ?? 0), fromUnixTime(Number(timestamp)), value);
       },
     });
   },

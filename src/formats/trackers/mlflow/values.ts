@@ -14,9 +14,3 @@ export function outcomeOf(status: unknown): LoggedOutcome | undefined {
   if (status === '5' || status === 'KILLED') return failedWith('MLflow status KILLED');
   return undefined;
 }
-
-/** Milliseconds, but the caller of `log_metric` may pass any number, and often passes seconds. */
-export function wallSecOf(timestamp: number): number {
-  if (timestamp >= 1e12 && timestamp < 1e13) return timestamp / 1000;
-  return timestamp >= 1e9 && timestamp < 1e10 ? timestamp : Number.NaN;
-}
