@@ -14,7 +14,7 @@ import type { MergedStacks } from './stacks.ts';
 import type { SparklineBuckets, Summary, Window } from './stats.ts';
 import type { RankedMetric, SeedSpread, Standing } from './sweep.ts';
 import type { TimelineEvent } from './timeline.ts';
-import type { JobState, Severity, Split, Verdict } from './verdict.ts';
+import type { Finding, JobState, Severity, Split, Verdict } from './verdict.ts';
 
 export interface Snapshot {
   /** That of the request which it answers. */
@@ -238,8 +238,8 @@ export interface RunsView extends List<RunRow> {
 export interface RunRow extends Standing {
   name: string;
   state?: JobState;
-  /** That of its gravest finding. */
-  severity?: Severity;
+  /** The gravest. */
+  finding?: Pick<Finding, 'code' | 'severity'>;
   step?: number;
   stepSec?: number;
   isSteady?: boolean;

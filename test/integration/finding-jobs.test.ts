@@ -112,5 +112,5 @@ test('with no job it offers Slurm jobs and nearby logs, and opens a job that sta
   renameSync(join(madeUpProc([{ pid: 10, command: 'python later.py' }]).MADE_UP_PROC, '10'), join(MADE_UP_PROC, '10'));
   await pane.waitFor('pid 10', 'trainwatch run -- python later.py');
   renameSync(join(madeUpProc([{ pid: 11, command: 'python last.py' }]).MADE_UP_PROC, '11'), join(MADE_UP_PROC, '11'));
-  await pane.waitFor('Another has started: last.py');
+  await pane.waitFor('Just started: last.py');
 });

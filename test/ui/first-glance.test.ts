@@ -187,6 +187,10 @@ describe('the header', () => {
     expect(text).not.toContain('ETA');
   });
 
+  test('says how long a hung job ran, and not that so little time has passed', async () => {
+    expect((await JOBS.hung()).text).toContain('ran for 3m 23s');
+  });
+
   test('does not call a job healthy on old data', async () => {
     const values = (step) => ({ loss: 10 / step });
     const slow = (ageSec) =>
@@ -230,6 +234,18 @@ describe('the metrics', () => {
     expect(screen.press('/', ...'scale').labels).toEqual(['loss_scale']);
   });
 
+  test("fold a second logger's copy of the loss, and keep another loss", async () => {
+    const values = (step) => ({ train_loss_step: scalarsAt(step + 1)['train/loss'], train_loss_aux: 2 / (step + 1) });
+    const screen = await screenOf(
+      { ...jobFiles(), [LOG]: eventFile({ to: STEPS - 1, startSec: NOW_SEC - STEPS, values }) },
+      0,
+      [120, 50],
+    );
+    const losses = screen.labels.filter((label) => /^train.loss/.test(label));
+    expect(losses).toHaveLength(2);
+    expect(losses).toContain('train_loss_aux');
+  });
+
   test("call a progress bar's rate the step time", async () => {
     const bar = (step) =>
       ` ${step}%|#| ${step}/100 [00:${10 + step}<01:00,  2.00it/s, loss=${(9 / step).toFixed(3)}]\r`;
@@ -244,7 +260,35 @@ describe('the metrics', () => {
   });
 });
 
+describe('the charts', () => {
+  const drawn = (values) => screenOf({ [LOG]: eventFile({ to: 400, startSec: NOW_SEC - 400, values }) });
+
+  test('show validation points that lie inside the band of the training loss', async () => {
+    const screen = await drawn((step) => ({
+      'train/loss': 1 + (step % 2),
+      ...(step % 50 === 0 && { 'val/loss': 1.5 }),
+    }));
+    const inColour = frameLines(screen.frame).join('').split('\x1b[35m').slice(1);
+    // The curve's letter covers the last of the eight.
+    expect(inColour.filter((text) => BRAILLE.test(text[0]))).toHaveLength(7);
+  });
+
+  test('draw a change that is too small to label as flat, until the chart is opened', async () => {
+    const screen = await drawn((step) => ({ 'memory/rss_bytes': 305 * 2 ** 20 + 1000 * step }));
+    const curveRows = () => screen.lines.filter((line) => BRAILLE.test(line)).length;
+    expect(screen.press('down').text).toContain('300 MiB┤');
+    expect(curveRows()).toBeLessThanOrEqual(2);
+    screen.press('enter');
+    expect(curveRows()).toBeGreaterThan(8);
+  });
+});
+
 describe('the spans', () => {
+  test('give no figure for a span that has been open for less than a trace takes to arrive', async () => {
+    const { text } = await screenOf(jobFiles({ quietSec: 0.4, ending: inNextStep }));
+    expect(text).toMatch(/● data_loading .* <1 s /);
+  });
+
   test('leave no row blank while they scroll', async () => {
     const { lines } = (await JOBS.healthy()).press('tab');
     expect(lines.join('\n')).toMatch(/spans · rank 0 · 1-\d of 10[\s\S]*› ● application/);
@@ -281,6 +325,12 @@ describe('the spans', () => {
 test('a job that died before its first step shows its output', async () => {
   const { text } = await screenOf({ 'train.log': `loading the tokenizer\n${TRACEBACK}` }, 600);
   expect(text).toMatch(/it logged no step[\s\S]*console · train\.log[\s\S]*loading the tokenizer/);
+});
+
+test("the list of runs names each job's gravest finding", async () => {
+  const screen = await JOBS.sweep();
+  screen.size = { width: 120, height: 36 };
+  expect(screen.text).toMatch(/▲ lr_0\.003 .* overfitting\n/);
 });
 
 test("a diverged job does not set an overlay's scale, and every curve is named", async () => {

@@ -43,8 +43,7 @@ export async function showFoundJobs(base: EngineSetup, flags: ScreenFlags): Prom
     onOverview = ({ jobs }) => {
       const started = jobs.filter((job) => !known.has(job.pid));
       for (const job of started) known.add(job.pid);
-      if (started.length > 0)
-        screen.tell(`ctrl+p lists the jobs. Another has started: ${shortCommand(started[0]!.command)}`);
+      if (started.length > 0) screen.tell(`ctrl+p lists the jobs. Just started: ${shortCommand(started[0]!.command)}`);
     };
     finder.stop();
     finder = look(false);

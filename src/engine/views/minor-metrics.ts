@@ -1,5 +1,5 @@
 // The metrics that fold into one row, because they never change or say what another says.
-import type { Metric } from '../../analysis/metrics/metric.ts';
+import { type Metric, valueAtStep } from '../../analysis/metrics/metric.ts';
 import { isFromBar } from '../../analysis/speed/step-times.ts';
 import type { Role } from '../../conventions/tags.ts';
 import type { Points } from '../../store/points.ts';
@@ -7,6 +7,9 @@ import type { ListedMetric } from './metric-list.ts';
 import { wholeExtent } from './whole-run.ts';
 
 const FEWEST_CONSTANT_POINTS = 10;
+const COMPARED_POINTS = 3;
+/** What a logger that writes few digits can lose. */
+const ROUNDING_SHARE = 1e-4;
 /** Reading a series brings it up to date, which is too costly to do for a long list. */
 export const MOST_READ = 100;
 /** A job has one of each, whatever a second logger calls it. */
@@ -24,8 +27,21 @@ export function minorAmong(all: readonly ListedMetric[], stepTime: Metric | unde
     if (at === 0) return false;
     if (metric.isSecondary || role === 'copy' || role === 'bookkeeping' || isFromBar(metric)) return true;
     if (!isEvaluation && (firstFormats.get(role) ?? format) !== format) return true;
-    return all.length <= MOST_READ && !NEVER_CONSTANT.includes(role) && isConstant(metric.series.points);
+    if (all.length > MOST_READ) return false;
+    if (all.slice(0, at).some((earlier) => earlier.metric && repeats(metric, earlier.metric))) return true;
+    return !NEVER_CONSTANT.includes(role) && isConstant(metric.series.points);
   });
+}
+
+/** Whether a second logger holds the same numbers under another name. Loggers differ in whether steps count from 0 or 1. */
+function repeats(metric: Metric, earlier: Metric): boolean {
+  if (metric.format === earlier.format || metric.role !== earlier.role || metric.role === 'other') return false;
+  const [{ points }, { points: others }] = [metric.series, earlier.series];
+  if (metric.isEvaluation !== earlier.isEvaluation || points.length < COMPARED_POINTS) return false;
+  const isAlike = (value: number, at: number, shift: number): boolean =>
+    Math.abs(valueAtStep(others, points.stepAt(at) + shift) - value) <= ROUNDING_SHARE * Math.abs(value);
+  const first = points.values(0, COMPARED_POINTS);
+  return others.length > 0 && [0, 1, -1].some((shift) => first.every((value, at) => isAlike(value, at, shift)));
 }
 
 function isConstant(points: Points): boolean {

@@ -129,10 +129,10 @@ export class RunList {
   }
 
   private rowOf({ name, judged }: Entry): RunRow {
-    const { state, severity, step, stepUnit, stepSec, isSteady, contenders, settings } = judged ?? {};
+    const { state, finding, step, stepUnit, stepSec, isSteady, contenders, settings } = judged ?? {};
     const values = this.differing.names.map((each) => (settings?.has(each) ? settingText(settings.get(each)!) : ''));
     const standing = { ...standingBy(this.by, contenders), seeds: this.seeds.get(name) };
-    return { name, state, severity, step, stepUnit, stepSec, isSteady, ...standing, settings: values };
+    return { name, state, finding, step, stepUnit, stepSec, isSteady, ...standing, settings: values };
   }
 
   private judge({ job, judged }: Entry, nowSec: number): Judged {
@@ -141,7 +141,7 @@ export class RunList {
     const facts = watch.facts(job);
     return {
       state,
-      severity: findings[0]?.severity,
+      finding: findings[0] && { code: findings[0].code, severity: findings[0].severity },
       step,
       stepSec: speed?.stepTimeSec.mean,
       isSteady: speed?.isSteady,

@@ -22,6 +22,10 @@ export class Cells {
     if (column >= 0 && column < this.width) this.putAt(row * this.width + column, char, style);
   }
 
+  restyle(column: number, row: number, style: Style): void {
+    this.styles[row * this.width + column] = style;
+  }
+
   line(row: number): string {
     const { chars, styles } = this;
     let [line, run, style] = ['', '', plain];

@@ -6,10 +6,9 @@ import { padStart } from '../text/width.ts';
 import type { ChartState } from '../view/state.ts';
 import { brailleOf, DOTS_PER_ROW, drawSegments, type Segment } from './canvas.ts';
 import { Cells } from './cells.ts';
-import { type Scale, scaleOf } from './scale.ts';
+import { LABEL_WIDTH, type Scale, scaleOf } from './scale.ts';
 import { smoothed } from './smoothing.ts';
 
-const LABEL_WIDTH = 8;
 const NARROWEST_WITH_LABELS = 24;
 const CELLS_PER_TICK = 10;
 /** In a lower plot, the labels of the x axis stand in the axis itself. */
@@ -38,9 +37,7 @@ export function plotLines(chart: ChartView, state: ChartState, width: number, he
   const scale = scaleOf(chart, state, cells.height);
   drawCurves(cells, chart, state, scale);
 
-  // A label is never cut short, since it would then read as another number.
-  const ticks = scale.ticks.filter(({ label }) => label.length <= LABEL_WIDTH);
-  const labels = new Map(ticks.map(({ value, label }) => [Math.floor(scale.dotOf(value) / DOTS_PER_ROW), label]));
+  const labels = new Map(scale.ticks.map(({ value, label }) => [Math.floor(scale.dotOf(value) / DOTS_PER_ROW), label]));
   const lines = Array.from({ length: cells.height }, (_, row) => {
     const label = labels.get(row);
     return (margin > 0 ? faint(`${padStart(label ?? '', LABEL_WIDTH)}${label ? '┤' : '│'}`) : '') + cells.line(row);
@@ -61,6 +58,8 @@ const dotOfColumn = (column: number, { low }: Curve, width: number): number =>
 const cellOfColumn = (column: number, curve: Curve, width: number): number =>
   Math.floor(dotOfColumn(column, curve, width) / DOTS_PER_CELL);
 
+const filledColumns = ({ mean }: Curve): number[] => [...mean.keys()].filter((column) => !Number.isNaN(mean[column]));
+
 function drawCurves(cells: Cells, chart: ChartView, { smoothing }: ChartState, scale: Scale): void {
   const { curves, cursor } = chart;
   const { width, height } = cells;
@@ -80,6 +79,12 @@ function drawCurves(cells: Cells, chart: ChartView, { smoothing }: ChartState, s
     const mean = smoothed(curve.mean, smoothing);
     draw({ ...curve, low: mean, high: mean, mean }, curveStyle(curve.color));
   }
+  // A validation curve often lies inside the band of its training curve. Its few points show through in its colour.
+  for (const curve of curves
+    .slice(1)
+    .filter((each) => 2 * filledColumns(each).length < filledColumns(curves[0]!).length))
+    for (const column of filledColumns(curve))
+      cells.restyle(cellOfColumn(column, curve, width), rowOf(curve.mean[column]!), curveStyle(curve.color));
   for (const curve of curves) {
     const last = curve.mean.findLastIndex((value) => !Number.isNaN(value));
     if (curves.length > 1 && last >= 0)

@@ -5,6 +5,7 @@ import type { ChartState } from '../view/state.ts';
 import { steadyRange } from '../widgets/sparkline.ts';
 import { DOTS_PER_ROW } from './canvas.ts';
 
+export const LABEL_WIDTH = 8;
 const ROWS_PER_TICK = 2.5;
 /** The ends are rounded outwards by about this share, so that new points seldom move the whole curve. */
 const ROUNDING_SHARE = 0.05;
@@ -12,6 +13,8 @@ const ROUNDING_SHARE = 0.05;
 const FLAT_SHARE = 1e-6;
 /** A duration is the difference of two dates, and so has far fewer good digits. */
 const FLAT_SHARE_OF_TIME = 1e-4;
+/** Labels can tell apart the ends of a range of this share, in any unit. */
+const LABELLED_SHARE = 0.02;
 /** A loss that climbs this many times the best job's range above it has diverged. */
 const DIVERGED_RANGES = 3;
 
@@ -27,7 +30,7 @@ export interface Scale {
 }
 
 export function scaleOf(
-  { curves, unit, mayDiverge }: ChartView,
+  { curves, unit, mayDiverge, cursor }: ChartView,
   { isLog, scalesToOutliers }: ChartState,
   rows: number,
 ): Scale {
@@ -40,10 +43,16 @@ export function scaleOf(
     if (!scalesToOutliers && low.some(Number.isFinite)) return steadyRange({ low, high });
     return [...low, ...high].filter(Number.isFinite);
   });
-  const [bottom, top] =
-    unit === '%' && !isLog
-      ? [0, placeOf(100)]
-      : padded(ranges.length > 0 ? ranges : [0], isLog, unit === 'seconds' ? FLAT_SHARE_OF_TIME : FLAT_SHARE);
+  // A label is never cut short, since it would then read as another number.
+  const ticksIn = ([from, to]: [number, number]): Tick[] =>
+    (isLog ? logTicks : linearTicks)(valueAt(from), valueAt(to), Math.max(1, rows / ROWS_PER_TICK), unit).filter(
+      ({ label }) => label.length <= LABEL_WIDTH,
+    );
+  const rangeWith = (flatShare: number): [number, number] =>
+    unit === '%' && !isLog ? [0, placeOf(100)] : padded(ranges.length > 0 ? ranges : [0], isLog, flatShare);
+  const tight = rangeWith(unit === 'seconds' ? FLAT_SHARE_OF_TIME : FLAT_SHARE);
+  // A change too small to label would look like a steep climb. Only an open chart shows it, since its cursor reads every digit.
+  const [bottom, top] = cursor || ticksIn(tight).length > 0 ? tight : rangeWith(LABELLED_SHARE);
   const lastDot = rows * DOTS_PER_ROW - 1;
   const [low, high] = [valueAt(bottom), valueAt(top)];
   const slack = (high / 2 - low / 2) * FLAT_SHARE;
@@ -54,7 +63,7 @@ export function scaleOf(
     ceiling: high + slack,
     dotOf: (value) =>
       Math.round(lastDot * (1 - Math.max(0, Math.min(1, (placeOf(value) - bottom) / (top - bottom) || 0)))),
-    ticks: (isLog ? logTicks : linearTicks)(low, high, Math.max(1, rows / ROWS_PER_TICK), unit),
+    ticks: ticksIn([bottom, top]),
   };
 }
 

@@ -41,7 +41,7 @@ export function progressLines(job: JobView, width: number, hasRoom: boolean, now
   const [eta, doneAt] = etaParts(verdict, nowSec);
   const epoch = unit === 'step' && Number.isFinite(job.epoch) && `epoch ${Number(job.epoch!.toFixed(2))}`;
   // The time includes any waits between attempts, during which the job did not run.
-  const isOneRun = !isUnderWay(state) && verdict.restarts === 0;
+  const isOneRun = state !== 'running' && verdict.restarts === 0;
   const elapsed =
     elapsedSec !== undefined &&
     (isOneRun ? `ran for ${formatDuration(elapsedSec)}` : `${formatAge(elapsedSec)} elapsed`);

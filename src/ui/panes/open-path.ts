@@ -13,7 +13,9 @@ const JOINT = ' › ';
 export function openClock({ openSinceSec, leftOpenSec }: SpanRow, nowSec: number): string {
   if (leftOpenSec !== undefined) return faint(formatClock(leftOpenSec));
   if (openSinceSec === undefined) return '';
-  const sec = Math.max(0, nowSec - openSinceSec);
+  const sec = nowSec - openSinceSec;
+  // A trace arrives a fraction of a second late, so a span this young may have ended already.
+  if (sec < 1) return good('<1 s');
   return good(sec < 9.95 ? `${sec.toFixed(1)} s` : formatClock(Math.max(10, sec)));
 }
 

@@ -1,6 +1,7 @@
 import { type Listed, selectedRow } from '../../model/list.ts';
 import type { JobView, SpanRow } from '../../model/snapshot.ts';
 import { SPAN } from '../../model/span-names.ts';
+import { isUnderWay } from '../../model/verdict.ts';
 import { formatCount, formatDuration, formatNumber, formatPercent } from '../../wording/quantities.ts';
 import { shortSpanName } from '../../wording/span-names.ts';
 import { critical, faint, good, plain, strong } from '../text/style.ts';
@@ -92,7 +93,7 @@ export function spansPane(job: JobView, folded: string[], pane: Pane): string[] 
   const mostWidth = Math.ceil(width * NAME_SHARE);
   const names = widthFor(namesBy(String)) <= mostWidth ? namesBy(String) : namesBy(shortSpanName);
   // A live job may be between two spans, and its columns should not jump.
-  const hasClocks = job.verdict?.state !== 'finished' || rows.some(isOpen);
+  const hasClocks = !job.verdict || isUnderWay(job.verdict.state) || rows.some(isOpen);
   const bars = visible.some(({ isStepPart }) => isStepPart) && width >= WIDE_ENOUGH_FOR_BARS ? BAR_WIDTH.least + 1 : 0;
   const columns = columnsThatFit(spanColumns(hasClocks, nowSec), width - Math.min(widthFor(names), mostWidth) - bars);
   const leftWidth = width - totalWidth(columns);

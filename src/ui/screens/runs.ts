@@ -65,9 +65,21 @@ export function runsScreen(scene: Scene, { width, height }: Size): string[] {
       cell: (row) => cutMiddle(safe(row.settings[at]!), room),
     };
   });
+  const findingWidth = widest(runs.rows.map(({ finding }) => finding?.code ?? ''));
+  const findings: Column<RunRow> = {
+    heading: 'finding',
+    width: findingWidth + 3,
+    priority: 6.5,
+    cell: ({ finding }) => finding?.code ?? '',
+  };
   const nameWidth = Math.min(Math.ceil(NAME_SHARE * width), Math.max(3, widest(runs.rows.map(({ name }) => name))));
   const columns = columnsThatFit(
-    [...figureColumns(runs.rows), ...(runs.hasSeeds ? [SEEDS] : []), ...settings],
+    [
+      ...figureColumns(runs.rows),
+      ...(runs.hasSeeds ? [SEEDS] : []),
+      ...settings,
+      ...(findingWidth > 0 ? [findings] : []),
+    ],
     width - nameWidth - 4,
   );
 
@@ -75,7 +87,7 @@ export function runsScreen(scene: Scene, { width, height }: Size): string[] {
     const color = row.key === job?.key ? 0 : (runs.overlays ?? view.overlays).indexOf(row.key) + 1 || undefined;
     const letter = color === undefined ? ' ' : curveStyle(color)(curveLetter(color));
     const name = padEnd((row.index === selected ? strong : plain)(cutMiddle(safe(row.name), nameWidth)), nameWidth);
-    return `${cursorMark(row.index === selected)}${letter}${row.severity ? severityMark(row.severity) : ' '} ${name}${cells(columns, row)}`;
+    return `${cursorMark(row.index === selected)}${letter}${row.finding ? severityMark(row.finding.severity) : ' '} ${name}${cells(columns, row)}`;
   };
   const { filter, sort, isReversed } = view.runs;
   const details = [
