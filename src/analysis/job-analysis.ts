@@ -1,9 +1,9 @@
 import type { JobOptions } from '../model/job-options.ts';
 import { lastSaveSec } from './hardware/checkpoints.ts';
-import { freshStartsIn } from './health/fresh-starts.ts';
 import { LossAnalysis } from './health/loss-analysis.ts';
 import { memoryTrends, peakMemoryBytes } from './health/memory.ts';
 import { outcomeOf } from './health/outcome.ts';
+import { restartsOf } from './health/restarts.ts';
 import type { JobFacts, JobOutline } from './job-facts.ts';
 import type { Job } from './jobs/job.ts';
 import { settingsOf } from './jobs/settings.ts';
@@ -20,17 +20,6 @@ import { SpeedAnalysis } from './speed/speed-analysis.ts';
 import { StepTimeFinder } from './speed/step-times.ts';
 import { throughputOf } from './speed/throughput.ts';
 import { workPerStep } from './speed/work.ts';
-
-/** A resume may go back by less than the loss's interval, and then only a progress bar in the same log shows it. */
-function restartsOf({ axis, stepTimes }: JobOutline): JobFacts['restarts'] {
-  const resumes = axis?.series.restarts ?? [];
-  const fresh = axis?.role === 'loss' ? freshStartsIn(axis.series.points) : [];
-  const own = [...resumes, ...fresh.filter(({ index }) => !resumes.some((resume) => resume.index === index))].sort(
-    (a, b) => a.index - b.index,
-  );
-  const bar = stepTimes?.isSmoothed && stepTimes.metric?.files === axis?.files ? stepTimes.metric : undefined;
-  return bar && bar.series.restarts.length > own.length ? bar.series.restarts : own;
-}
 
 interface Listing {
   all: readonly Metric[];

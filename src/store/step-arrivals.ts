@@ -19,6 +19,8 @@ export interface Arrival {
 export class StepArrivals {
   /** The values are the times of arrival. NaN marks a burst, which says nothing of when its steps were taken. */
   readonly points = new Points();
+  /** Where the step went back, with the index in `points` from which they come after that. */
+  readonly falls: { index: number; step: number; stepBefore: number }[] = [];
   private readonly columns = new Columns();
   private last?: Arrival;
   private notedSec = -Infinity;
@@ -30,6 +32,7 @@ export class StepArrivals {
     this.last = arrival;
     // The first may have been on its way for a while.
     if (!last) return;
+    if (step < last.step) this.falls.push({ index: columns.length, step, stepBefore: last.step });
     if (isBurst(last, arrival)) {
       if (this.notedSec === -Infinity) return;
       columns.append(step, Number.NaN, Number.NaN);

@@ -1,12 +1,12 @@
 import { appendFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { expect, test } from 'vitest';
+import { describe, expect, test } from 'vitest';
 import { NOW_SEC, stopClock } from '../support/clock.ts';
 import { eventFile, scalars } from '../support/event-files.ts';
 import { tempFolder } from '../support/folders.ts';
 import { attach } from '../support/logs.ts';
 import { Screen } from '../support/screens.ts';
-import { verdictOf } from '../support/verdicts.ts';
+import { verdictNow, verdictOf } from '../support/verdicts.ts';
 
 stopClock(NOW_SEC);
 
@@ -70,4 +70,38 @@ test('requeued members of a sweep each find their own first attempt, or none', a
     ['small-try1', 'small-try2'],
   ]);
   expect(await jobCount(sweep('a', 'b', 'c'))).toBe(3);
+});
+
+describe('the speed of a resumed job is not steady since a step before the resume', () => {
+  const bar = (step) => `\r 50%|#####     | ${step}/900 [00:10<00:10, 500.00it/s]`;
+  const dict = (step) => `\n{'loss': ${3 - step / 1000}, 'learning_rate': 0.001, 'epoch': ${step / 900}}\n`;
+  const upTo = (last) => Array.from({ length: last }, (_, at) => at + 1);
+
+  // After its jump to the checkpoint's step, tqdm draws only every so many steps. The jump itself gives no rate.
+  test.each([
+    [undefined, 267],
+    [100, 400],
+  ])("by a Trainer's progress bar, with a warmup of %s", async (warmupSteps, steadyFromStep) => {
+    const first = upTo(290).map((step) => bar(step) + (step % 100 === 0 ? dict(step) : ''));
+    const resumed = upTo(10).map((nth) => bar(135 + 66 * nth));
+    const log = [...first, '\n  0%|          | 0/900 [00:00<?, ?it/s]', ...resumed, '\n'].join('');
+    const verdict = await verdictOf(tempFolder({ 'train.log': log }), { warmupSteps });
+    expect(verdict).toMatchObject({ restarts: 1, speed: { steadyFromStep } });
+  });
+
+  test('by a step time that is logged at uneven steps', async () => {
+    const steps = [...upTo(230), ...upTo(10).map((nth) => 135 + 66 * nth + (nth > 1 ? nth : 0))];
+    const log = steps.map((step) => `{"step": ${step}, "loss": 1, "step_time": 0.5}\n`).join('');
+    expect((await verdictOf(tempFolder({ 'log.jsonl': log }))).speed.steadyFromStep).toBe(201);
+  });
+
+  test('by when its lines arrive', async () => {
+    const logdir = tempFolder({ 'log.jsonl': '{"step": 10, "loss": 1}\n' });
+    const watched = await attach(logdir);
+    for (const tens of [...upTo(23).slice(1), ...upTo(35).slice(20)]) {
+      appendFileSync(join(logdir, 'log.jsonl'), `{"step": ${10 * tens}, "loss": 1}\n`);
+      await watched.poll(3);
+    }
+    expect(verdictNow(watched)).toMatchObject({ restarts: 1, speed: { steadyFromStep: 211 } });
+  });
 });

@@ -15,8 +15,8 @@ import {
   runsElsewhereToo,
   wasCutShort,
 } from './processes.ts';
-import { startUpSec } from './restart.ts';
 import { START_UP_SEC, type StallTimeout, stallTimeoutOf } from './stall-timeout.ts';
+import { startUpSec } from './start-up.ts';
 
 /** A job that has been silent for longer than this is idle, even with steps left. */
 const FORGOTTEN_SEC = 3 * 24 * 3600;

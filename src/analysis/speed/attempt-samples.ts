@@ -42,7 +42,13 @@ export class AttemptSamples {
   }
 
   read(from: number, to: number): Sample[] {
-    return readSamples(this.times, this.start, Math.max(from, this.start), Math.min(to, this.end));
+    return readSamples(
+      this.times,
+      this.start,
+      Math.max(from, this.start),
+      Math.min(to, this.end),
+      this.context.startStep,
+    );
   }
 
   /** Those that hold no pause. */
@@ -78,7 +84,13 @@ export class AttemptSamples {
   }
 
   private columns(from: number, to: number): SampleColumns {
-    return readSampleColumns(this.times, this.start, Math.max(from, this.start), Math.min(to, this.end));
+    return readSampleColumns(
+      this.times,
+      this.start,
+      Math.max(from, this.start),
+      Math.min(to, this.end),
+      this.context.startStep,
+    );
   }
 
   private foundSteadyStart(): number {

@@ -45,10 +45,16 @@ export const sampleAt = ({ index, step, steps, wallSec, sec }: SampleColumns, at
 const room = new Scratch();
 
 /**
- * Those that are usable among the points `from` to `to` of the attempt that starts at `attemptStart`.
- * Valid until the next call.
+ * The usable samples among the points `from` to `to` of the attempt that starts at the index `attemptStart`.
+ * `startStep` is the step before that attempt's first, if it is known. The result is valid until the next call.
  */
-export function readSampleColumns(times: StepTimes, attemptStart: number, from: number, to: number): SampleColumns {
+export function readSampleColumns(
+  times: StepTimes,
+  attemptStart: number,
+  from: number,
+  to: number,
+  startStep?: number,
+): SampleColumns {
   const { points } = times;
   const most = Math.max(0, to - from);
   const all = room.of(5 * most);
@@ -65,19 +71,20 @@ export function readSampleColumns(times: StepTimes, attemptStart: number, from: 
     samples.sec.set(values.subarray(start, end), filled);
     filled += end - start;
   });
-  const count = keepUsable(samples, times, from, stepBefore(points, attemptStart, from));
+  const count = keepUsable(samples, times, from, stepBefore(points, attemptStart, from, startStep));
   return count === most ? samples : columnsOf(count);
 }
 
 /** Points without a step count from 1. */
 const stepOrCount = (step: number, index: number): number => (Number.isNaN(step) ? index + 1 : step);
 
-/** An attempt's first point is taken to cover as many steps as its second. */
-function stepBefore(points: Points, attemptStart: number, index: number): number {
+/** An attempt's first point is taken to cover as many steps as its second, but none from before the attempt began. */
+function stepBefore(points: Points, attemptStart: number, index: number, startStep = -Infinity): number {
   const stepAt = (at: number): number => stepOrCount(points.stepAt(at), at);
   if (index > attemptStart) return stepAt(index - 1);
   const step = stepAt(index);
-  return step - (step === 1 || index + 1 === points.length ? 1 : Math.min(stepAt(index + 1) - step, step + 1));
+  const covered = step === 1 || index + 1 === points.length ? 1 : Math.min(stepAt(index + 1) - step, step + 1);
+  return Math.max(step - covered, Math.min(startStep, step - 1));
 }
 
 /** Turns copies of the points from `from` on into samples, in place. Returns how many there are. */
@@ -100,8 +107,14 @@ function keepUsable(samples: SampleColumns, { unitSec, origin }: StepTimes, from
   return count;
 }
 
-export function readSamples(times: StepTimes, attemptStart: number, from: number, to: number): Sample[] {
-  const columns = readSampleColumns(times, attemptStart, from, to);
+export function readSamples(
+  times: StepTimes,
+  attemptStart: number,
+  from: number,
+  to: number,
+  startStep?: number,
+): Sample[] {
+  const columns = readSampleColumns(times, attemptStart, from, to, startStep);
   const samples: Sample[] = [];
   for (let at = 0; at < columns.sec.length; at++) samples.push(sampleAt(columns, at));
   return samples;

@@ -1,4 +1,5 @@
 import type { JobOptions } from '../../model/job-options.ts';
+import { restartsOnlyInBar } from '../health/restarts.ts';
 import type { JobOutline, SpeedFacts } from '../job-facts.ts';
 import { intervalOf } from '../metrics/metric.ts';
 import type { SpeedContext } from './attempt-samples.ts';
@@ -76,8 +77,11 @@ export class SpeedAnalysis {
 }
 
 /** The step before the current attempt's first. */
-function startStepOf({ axis, stepTimes }: JobOutline): number | undefined {
+function startStepOf(outline: JobOutline): number | undefined {
+  const { axis, stepTimes } = outline;
   if (!axis || stepTimes?.origin === 'spans' || stepTimes?.origin === 'totals') return undefined;
+  const barRestart = restartsOnlyInBar(outline)?.at(-1);
+  if (barRestart) return barRestart.step - 1;
   const { points, restarts } = axis.series;
   const first = restarts.at(-1)?.index ?? 0;
   if (first >= points.length) return undefined;

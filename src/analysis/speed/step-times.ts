@@ -57,9 +57,14 @@ export class StepTimeFinder {
     return times && { ...times, origin: 'wall', unitSec: total.unitSec ?? 1 };
   }
 
-  private arrivals({ files }: Metric): StepTimes | undefined {
-    const points = files.findLast(({ stepArrivals }) => stepArrivals)?.stepArrivals?.points;
-    const times = points && this.differences({ points, restarts: [] }, 'value', undefined, 0);
+  private arrivals({ files, series }: Metric): StepTimes | undefined {
+    const arrivals = files.findLast(({ stepArrivals }) => stepArrivals)?.stepArrivals;
+    if (!arrivals) return undefined;
+    // Steps also go back at each epoch in some loops, so only a fall that the log counts as a restart begins an attempt.
+    const restarts = arrivals.falls.filter((fall) =>
+      series.restarts.some(({ step, stepBefore }) => step <= fall.step && fall.stepBefore <= stepBefore),
+    );
+    const times = this.differences({ points: arrivals.points, restarts }, 'value', undefined, 0);
     return times && { ...times, origin: 'wall' };
   }
 
