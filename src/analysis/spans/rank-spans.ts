@@ -29,6 +29,11 @@ export class RankSpans {
 
   constructor(readonly rank: number | undefined) {}
 
+  /** Whether any of its files is a trace of the whole job, rather than a profile of a few steps. */
+  get hasTrace(): boolean {
+    return this.files.some(({ origin }) => !origin.traits.isProfile);
+  }
+
   get hasPartsOutsideStep(): boolean {
     return this.parts.some(({ isInsideStep }) => !isInsideStep);
   }

@@ -35,7 +35,7 @@ export function wallSplitOf(outline: JobOutline, speeds: AttemptSpeed[]): Split 
   const { isDated, startSec, dataEndSec } = job.timeSpan;
   const lastSpeed = speeds.at(-1);
   if (!isDated || !wall || wall.points.length < 2 || !isDate(wall.points.wallAt(0)) || !lastSpeed) return undefined;
-  const traced = spans?.files.some(({ origin }) => !origin.traits.isProfile) ? spans : undefined;
+  const traced = spans?.hasTrace ? spans : undefined;
   const pauses = speeds.flatMap(({ stretches }) => stretches.flatMap((stretch) => stretch.pauses));
   const pauseSec = (isValidation: boolean): number =>
     sum(pauses.filter((pause) => pause.isValidation === isValidation).map(({ sec }) => sec));

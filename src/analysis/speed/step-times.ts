@@ -90,10 +90,10 @@ export class StepTimeFinder {
 
 const hasTimes = (points: Points): boolean => [0, points.length - 1].some((at) => !Number.isNaN(points.wallAt(at)));
 
-function coversTheJob({ files, step }: RankSpans, axis: Metric | undefined): boolean {
+function coversTheJob({ hasTrace, step }: RankSpans, axis: Metric | undefined): boolean {
   const points = axis?.series.points;
   if (!points || points.length < 2) return true;
-  if (files.every(({ origin }) => origin.traits.isProfile)) return Number.isNaN(points.wallAt(0));
+  if (!hasTrace) return Number.isNaN(points.wallAt(0));
   const { durations } = step!;
   const last = durations.length - 1;
   return !(points.wallAt(points.length - 1) > durations.wallAt(last) + 2 * durations.valueAt(last) + SPAN_LAG_SEC);
