@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { SIGNATURES, signatureOf } from '../../src/conventions/failures.ts';
-import { MESSAGE_CUE } from '../../src/formats/console/incidents/reader.ts';
+import { MESSAGE_PREFILTER } from '../../src/formats/console/incidents/reader.ts';
 import { tempFolder } from '../support/folders.ts';
 import { expectSameWhereverSplit } from '../support/format-properties.ts';
 import { attach } from '../support/logs.ts';
@@ -43,7 +43,7 @@ async function verdictOn(files, afterSec = 0) {
 
 test.each(SIGNATURES)('the sample of "$name" has that signature', (row) => {
   expect(signatureOf(row.sample)).toBe(row);
-  expect(!row.alone || MESSAGE_CUE.test(row.sample)).toBe(true);
+  expect(!row.alone || MESSAGE_PREFILTER.test(row.sample)).toBe(true);
 });
 
 describe('the culprit', () => {

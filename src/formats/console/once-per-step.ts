@@ -2,7 +2,7 @@
 
 import { LIMITS } from '../../model/limits.ts';
 import type { Sink } from '../../model/sink.ts';
-import type { Field } from './dialect.ts';
+import type { Field } from './console-log.ts';
 import { type Stamp, StepGate } from './step-gate.ts';
 
 export class OncePerStep {
@@ -10,18 +10,18 @@ export class OncePerStep {
 
   constructor(private readonly sink: Sink) {}
 
-  /** Returns whether any field was news. With `allowsRepeats`, one process may give a step several values. */
+  /** Returns whether any field was written. With `allowsRepeats`, one process may give a step several values. */
   append(fields: readonly Field[], stamp: Stamp, allowsRepeats = false): boolean {
-    let isNews = false;
+    let isNew = false;
     for (const [tag, value] of fields) {
       if (!this.gateOf(tag).admits(stamp, allowsRepeats)) continue;
       this.sink.series(tag).append(stamp.step, stamp.wallSec, value);
-      isNews = true;
+      isNew = true;
     }
-    return isNews;
+    return isNew;
   }
 
-  /** The job has started again, so any step is news. */
+  /** The job has started again, so steps that were seen before are accepted again. */
   reset(): void {
     this.gates.clear();
   }

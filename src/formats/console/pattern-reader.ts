@@ -3,7 +3,7 @@
 import type { LineUse } from '../../model/sink.ts';
 import { findDate, fromUnixTime } from '../framing/dates.ts';
 import { parseNumber } from '../framing/numbers.ts';
-import type { ConsoleLog, Field } from './dialect.ts';
+import type { ConsoleLog, Field } from './console-log.ts';
 import { type Line, sampleOf } from './line.ts';
 import { OncePerStep } from './once-per-step.ts';
 import { groupNames, LONGEST_PATTERN_LINE_CHARS, matchLine } from './pattern.ts';
@@ -69,8 +69,8 @@ export class PatternReader {
     const clockSec = clock ? this.parse(clock, groups[clock], offset, parseClock) : undefined;
     const wallSec = clockSec !== undefined && this.isTime(clockSec, step, offset) ? clockSec : line.wallSec;
     // A bar is drawn many times at one step, while a script may print many lines in one epoch.
-    const isNews = this.points.append(fields, { step, wallSec, processLabel: line.processLabel }, !line.bar);
-    if (!isNews && this.tags.length > 0) return;
+    const isNew = this.points.append(fields, { step, wallSec, processLabel: line.processLabel }, !line.bar);
+    if (!isNew && this.tags.length > 0) return;
     if (axis && (axis !== 'epoch' || totalSteps !== undefined)) log.progress.setStep(step);
     if (!line.bar) log.progress.advance();
   }

@@ -1,4 +1,5 @@
-// A console log's step, total and outcome, which all its readers share. Progress withdraws the incidents before it.
+// A console log's step, total and outcome, which all its readers share. Progress also shows that the job
+// survived the incidents before it.
 import type { Incident } from '../../model/incident.ts';
 import type { Sink } from '../../model/sink.ts';
 import { IncidentList } from './incidents/incident-list.ts';
@@ -6,7 +7,9 @@ import { IncidentList } from './incidents/incident-list.ts';
 export class Progress {
   readonly incidents = new IncidentList();
   step?: number;
+  /** Since its last step, the job has printed words such as `Training complete`. */
   hasClosingWords = false;
+  /** The log ends in a bar and a newline. */
   hasClosedBar = false;
   private totalSteps?: number;
   private isFinished = false;

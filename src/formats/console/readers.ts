@@ -1,14 +1,15 @@
-// Decides which reader owns each line of a console log. The first that knows a line has it:
-//   1. the dialects, and beside them the user's patterns
-//   2. the general reader, until one of those has shown that it knows this log. A dialect may reword a line for it
-//   3. the reader of incidents
+// Passes each line of a console log to the readers, in this order:
+//   1. The Hugging Face Trainer's reader, the dialects and the user's patterns all see it.
+//   2. Unless the Trainer's reader or a dialect read metrics from it, the general reader sees it, reworded if a dialect
+//      did that. The general reader is dropped once any reader in 1 has claimed the log.
+//   3. If that gave no metrics either, the reader of incidents sees it.
 import type { Sink } from '../../model/sink.ts';
 import { BAR_STEP_TIME_TAG } from './bar-speed.ts';
-import type { ConsoleLog, DialectReader } from './dialect.ts';
-import { openRows } from './dialects.ts';
-import { hfTrainer } from './hf-trainer.ts';
+import type { ConsoleLog } from './console-log.ts';
+import { openDialects } from './dialects/table.ts';
+import { TrainerReader } from './hf-trainer/reader.ts';
 import { IncidentReader } from './incidents/reader.ts';
-import { LearningReader } from './learning/reader.ts';
+import { GeneralReader } from './learning/reader.ts';
 import type { Line } from './line.ts';
 import { PatternReader } from './pattern-reader.ts';
 import { Progress } from './progress.ts';
@@ -16,11 +17,11 @@ import { Progress } from './progress.ts';
 export class ConsoleReaders implements ConsoleLog {
   readonly progress: Progress;
   readonly notes = new Set<string>();
-  private readonly trainer: DialectReader;
-  private readonly readRow: ReturnType<typeof openRows>;
+  private readonly trainer: TrainerReader;
+  private readonly readDialect: ReturnType<typeof openDialects>;
   private readonly patterns: PatternReader[];
   private readonly incidents: IncidentReader;
-  private learning?: LearningReader;
+  private general?: GeneralReader;
   private endsInBar = false;
 
   constructor(
@@ -29,15 +30,15 @@ export class ConsoleReaders implements ConsoleLog {
     lineNumberAt: (offset: number) => number = () => 0,
   ) {
     this.progress = new Progress(sink);
-    this.trainer = hfTrainer.open(this);
-    this.readRow = openRows(this);
+    this.trainer = new TrainerReader(this);
+    this.readDialect = openDialects(this);
     this.patterns = patterns.map((pattern) => new PatternReader(pattern, this));
     this.incidents = new IncidentReader(this.progress, lineNumberAt);
-    this.learning = new LearningReader(this, () => this.dropBarProgress());
+    this.general = new GeneralReader(this, () => this.dropBarProgress());
   }
 
   get isLearnt(): boolean {
-    return this.learning?.hasTrainingLine ?? false;
+    return this.general?.hasTrainingLine ?? false;
   }
 
   note(message: string): void {
@@ -46,37 +47,37 @@ export class ConsoleReaders implements ConsoleLog {
 
   claim(): void {
     if (this.isLearnt) this.dropBarProgress();
-    this.learning?.withdraw();
-    this.learning = undefined;
+    this.general?.withdraw();
+    this.general = undefined;
   }
 
   read(line: Line, offset: number): void {
     this.endsInBar = line.bar !== undefined;
     const trainerFields = this.trainer.read(line);
-    const reading = this.readRow(line);
+    const reading = this.readDialect(line);
     const known = reading?.fields ?? trainerFields;
     for (const reader of this.patterns) reader.read(line, offset, known);
     if (known) return;
-    const lines = (this.learning && reading?.lines) ?? [line];
-    for (const each of lines) if (!this.learning?.read(each)) this.incidents.read(each, offset);
+    const lines = (this.general && reading?.lines) ?? [line];
+    for (const each of lines) if (!this.general?.read(each)) this.incidents.read(each, offset);
   }
 
   /** Whether this last line, which has no newline, is whole and can be read now. */
   acceptsUnfinished(line: Line): boolean {
-    return this.trainer.acceptsUnfinished?.(line) || this.learning?.acceptsUnfinished(line) === true;
+    return this.trainer.acceptsUnfinished(line) || this.general?.acceptsUnfinished(line) === true;
   }
 
   /** The file ends here for now. */
   pause(isMidLine: boolean, unfinished?: Line, endsInNewline = false): void {
     // tqdm ends its line when the loop is left, which a killed job never does.
     this.progress.hasClosedBar = this.endsInBar && endsInNewline;
-    this.trainer.pause?.(isMidLine);
+    this.trainer.pause(isMidLine);
     this.progress.publishOutcome(this.incidents.allWith(unfinished));
-    const uses = [...this.patterns.flatMap(({ use }) => use ?? []), ...(this.learning?.uses ?? [])];
+    const uses = [...this.patterns.flatMap(({ use }) => use ?? []), ...(this.general?.uses ?? [])];
     this.sink.facts({ lineUses: uses.length > 0 ? uses : undefined });
   }
 
-  /** What one reader made of the progress bars may be on another axis than the next reader's steps. */
+  /** Call when another reader takes over: its steps may count something else than the progress bars did. */
   private dropBarProgress(): void {
     this.sink.withdrawSeries(BAR_STEP_TIME_TAG);
     this.progress.setStep(undefined);

@@ -5,8 +5,8 @@ import type { Sink } from '../../model/sink.ts';
 import { textOf } from '../framing/text.ts';
 import { isGzip } from '../gzip/stream.ts';
 import { isWandbDebugLog } from '../trackers/wandb/layout.ts';
-import { ANY_ROW_CUE, isRowLine } from './dialects.ts';
-import { hfTrainer } from './hf-trainer.ts';
+import { DIALECT_PREFILTER, isDialectLine } from './dialects/table.ts';
+import { isTrainerLine, TRAINER_PREFILTER } from './hf-trainer/reader.ts';
 import { cleanLine, type Line } from './line.ts';
 import { matchLine } from './pattern.ts';
 import { ConsoleReaders } from './readers.ts';
@@ -21,9 +21,10 @@ const LOG_NAMES = [
 
 /** Tables and settings, which other formats read or turn down. */
 const DATA_NAME = /\.(csv|tsv|json|jsonl|ndjson|ya?ml|xml|ini|cfg|conf|gz|db|sqlite3?)$/i;
-const LEARNING_CUE = /(?:loss|epoch|step|iter|cost|train|损失)[^\n]{0,30}\d/i;
-const ROW_CUE = new RegExp(ANY_ROW_CUE.source, 'm');
-/** A job can die before its first step. */
+const TRAINING_PREFILTER = /(?:loss|epoch|step|iter|cost|train|损失)[^\n]{0,30}\d/i;
+/** The same for text of many lines. */
+const MULTILINE_DIALECT_PREFILTER = new RegExp(DIALECT_PREFILTER.source, 'm');
+/** A traceback's frame in a training framework. It marks the log of a job that died before its first step. */
 const TRAINING_FRAME = /^[^\n]{0,40}File "[^"\n]{0,300}[\\/](?:torch|tensorflow|keras|jax|transformers)[\\/]/m;
 const MOST_LINES_TRIED = 2000;
 
@@ -46,17 +47,17 @@ export function isConsoleLog(path: string, head: Buffer, patterns: readonly RegE
   if (isNamedLikeConsoleLog(path)) return true;
 
   if (!isData(path) && text.includes('Traceback (most recent call last)') && TRAINING_FRAME.test(text)) return true;
-  const mayBeKnown = patterns.length > 0 || hfTrainer.cue.test(text) || ROW_CUE.test(text);
-  const mayBeLearnt = !isData(path) && (LEARNING_CUE.test(text) || ROW_CUE.test(text));
+  const mayBeKnown = patterns.length > 0 || TRAINER_PREFILTER.test(text) || MULTILINE_DIALECT_PREFILTER.test(text);
+  const mayBeLearnt = !isData(path) && (TRAINING_PREFILTER.test(text) || MULTILINE_DIALECT_PREFILTER.test(text));
   if (!mayBeKnown && !mayBeLearnt) return false;
   const lines = text.split(/[\r\n]+/);
   const isKnown = (line: Line): boolean =>
-    isRowLine(line) || hfTrainer.recognises(line) || patterns.some((each) => matchLine(each, line));
+    isDialectLine(line) || isTrainerLine(line) || patterns.some((each) => matchLine(each, line));
   if (mayBeKnown && lines.some((line) => cleanLine(line).some(isKnown))) return true;
   return mayBeLearnt && holdsTrainingLine(lines);
 }
 
-/** A script may print its own source, or a model, before its first step. */
+/** Whether to look past the head. A script may print its own source, or a model, before its first step. */
 export const mayStartLate = (path: string, head: Buffer): boolean =>
   !isData(path) && !isGzip(head) && !isBinary(textOf(head.subarray(0, TEXT_PROBE_CHARS)));
 
@@ -66,7 +67,7 @@ function holdsTrainingLine(lines: readonly string[]): boolean {
   const readers = new ConsoleReaders(NO_SINK, []);
   let tried = 0;
   for (const line of lines) {
-    if (!LEARNING_CUE.test(line) && !ANY_ROW_CUE.test(line)) continue;
+    if (!TRAINING_PREFILTER.test(line) && !DIALECT_PREFILTER.test(line)) continue;
     for (const each of cleanLine(line)) readers.read(each, 0);
     if (readers.isLearnt || ++tried === MOST_LINES_TRIED) break;
   }

@@ -1,4 +1,4 @@
-// Several ranks can print one step, and some print it late. Neither may pass for a resume.
+// Drops repeated steps. Several ranks can print one step, and some print it late; neither must look like a resume.
 
 const MOST_PROCESSES = 4096;
 /** No job starts again this quickly, and no two ranks print one step this far apart. */
@@ -12,7 +12,7 @@ export interface Stamp {
   processLabel: string;
 }
 
-/** Decides for one series whether a point is news. */
+/** Decides for one series whether a point is written: its step is new, or the job has restarted. */
 export class StepGate {
   private newest?: Stamp;
   /** The newest steps, oldest first. Empty until a step has come twice, which shows that ranks share one label. */
@@ -36,7 +36,7 @@ export class StepGate {
   private isRestart({ step, wallSec, processLabel }: Stamp, newest: Stamp): boolean {
     const ownStep = this.stepByProcess.get(processLabel);
     if (ownStep === undefined) return wallSec > newest.wallSec + RESTART_SEC;
-    // Ranks without a prefix are one process, but a late line still bears its early time.
+    // Ranks without a prefix share one label. A slow rank's line is then known by its old time, or by its recent step.
     const isLate = Number.isNaN(wallSec) ? this.recentSteps.includes(step) : wallSec <= newest.wallSec;
     return step < ownStep && !isLate;
   }

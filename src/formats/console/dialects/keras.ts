@@ -1,7 +1,7 @@
 // Keras draws the same bar for fit, evaluate and predict, and its first time is what is left until the bar is full.
 import { clockSeconds } from '../../framing/numbers.ts';
 import { type Line, messageAfterBar } from '../line.ts';
-import type { Row, Translator } from './row.ts';
+import type { Dialect, Translator } from './dialect.ts';
 
 const EPOCH = /Epoch \d{1,9}\/\d{1,9}(?=\s*$)/;
 const HEAD =
@@ -68,9 +68,9 @@ function translator(): Translator {
 const BAR = '━'.repeat(20);
 const OLD_BAR = `[${'='.repeat(30)}]`;
 
-export const keras: Row = {
+export const keras: Dialect = {
   name: 'Keras 2 and 3',
-  cue: /^ {0,12}\d{1,12}\/[\dU]|Epoch \d{1,9}\/\d{1,9}\s*$/,
+  prefilter: /^ {0,12}\d{1,12}\/[\dU]|Epoch \d{1,9}\/\d{1,9}\s*$/,
   rules: [{ translator }],
   samples: [
     {

@@ -1,6 +1,6 @@
 import { parsePythonLiteral } from '../../framing/settings.ts';
+import type { Dialect } from './dialect.ts';
 import { pipedFields } from './piped-fields.ts';
-import type { Row } from './row.ts';
 
 /** Every part ends in `|`, so text after the last one is cut short or another process's. */
 const piped = {
@@ -9,9 +9,10 @@ const piped = {
 } as const;
 const AT = /(?:loss|results) at (?:iteration (?<step>\d{1,15})|the end of training)/.source;
 
-export const megatron: Row = {
+export const megatron: Dialect = {
   name: 'Megatron-LM since 2019, Megatron-DeepSpeed, Megatron-Bridge and GPT-NeoX',
-  cue: /iteration {1,12}\d|at the end of training|(?:-|of) arguments|^ {1,4}\w{1,100} \.|\[before the start|\[after training|\[exiting program/,
+  prefilter:
+    /iteration {1,12}\d|at the end of training|(?:-|of) arguments|^ {1,4}\w{1,100} \.|\[before the start|\[after training|\[exiting program/,
   totalSetting: 'train_iters',
   worldSizeSetting: 'world_size',
   rules: [

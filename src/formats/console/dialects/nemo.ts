@@ -1,9 +1,9 @@
+import type { Dialect } from './dialect.ts';
 import { pipedFields } from './piped-fields.ts';
-import type { Row } from './row.ts';
 
-export const nemo: Row = {
+export const nemo: Dialect = {
   name: 'NeMo 2',
-  cue: /Training epoch \d/,
+  prefilter: /Training epoch \d/,
   rules: [
     {
       metrics: /Training epoch \d{1,9}, iteration (?<step>\d{1,15})\/(?<total>\d{1,15}) \|/,

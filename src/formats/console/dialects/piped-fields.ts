@@ -1,5 +1,5 @@
 import { parseNumber } from '../../framing/numbers.ts';
-import type { Field } from '../dialect.ts';
+import type { Field } from '../console-log.ts';
 
 const NAME = /^[A-Za-z][\w ()/%.@+-]{0,79}$/;
 

@@ -1,9 +1,9 @@
 // Programs whose lines the general reader can read once a few words are changed.
-import type { Row } from './row.ts';
+import type { Dialect } from './dialect.ts';
 
-export const llmC: Row = {
+export const llmC: Dialect = {
   name: 'llm.c, 2024',
-  cue: /^s:\d|% bf16 MFU/,
+  prefilter: /^s:\d|% bf16 MFU/,
   rules: [
     { rewrite: /^s:(\d{1,15}) trl:/, to: 'step $1 | loss:' },
     { rewrite: /^s:(\d{1,15}) tel:/, to: 'step $1 | val loss:' },
@@ -43,9 +43,9 @@ export const llmC: Row = {
   ],
 };
 
-export const openMmLab: Row = {
+export const openMmLab: Dialect = {
   name: 'MMEngine 0.x and mmcv 1.x',
-  cue: /(?:Epoch|Iter)\([tv]/,
+  prefilter: /(?:Epoch|Iter)\([tv]/,
   rules: [
     { rewrite: /(Epoch|Iter)\(train\)/, to: '$1' },
     { rewrite: /(Epoch|Iter)\((val|test)\)/, to: '$2: $1' },
@@ -71,9 +71,9 @@ export const openMmLab: Row = {
   ],
 };
 
-export const timm: Row = {
+export const timm: Dialect = {
   name: 'timm 0.4 to 1.0',
-  cue: /\/s {2}\(/,
+  prefilter: /\/s {2}\(/,
   rules: [
     {
       rewrite: /Time: ([\d.]{1,12})s, {1,9}([\d.]{1,12})\/s {2}\([\d.]{1,12}s, {1,9}[\d.]{1,12}\/s\)/,
@@ -101,9 +101,9 @@ export const timm: Row = {
   ],
 };
 
-export const mlperf: Row = {
+export const mlperf: Dialect = {
   name: "MLPerf's mllog",
-  cue: /:::MLLOG/,
+  prefilter: /:::MLLOG/,
   rules: [
     { mark: /"key": "run_stop"/, does: ['finish'] },
     {

@@ -1,7 +1,8 @@
 // Stable-Baselines3 prints a box with one key on each line. They are joined into one line, at the box's lower edge.
 // The keys differ from box to box, so the general reader would split one series into several.
+
+import type { Dialect, Translator } from './dialect.ts';
 import { pipedFields } from './piped-fields.ts';
-import type { Row, Translator } from './row.ts';
 
 const SECTION = /^\| (\w{1,40}\/) {1,60}\| {1,60}\|/;
 const ENTRY = /^\| ( {3})?(\S[^|]{0,60})\| (\S{1,40}) {1,60}\|/;
@@ -45,9 +46,9 @@ const sampleBox = (timesteps: number, reward: number, loss: number): string[] =>
   '---------------------------------',
 ];
 
-export const stableBaselines: Row = {
+export const stableBaselines: Dialect = {
   name: 'Stable-Baselines3 1 and 2',
-  cue: /^\| |^-{10}/,
+  prefilter: /^\| |^-{10}/,
   rules: [
     {
       translator,

@@ -1,7 +1,7 @@
 import type { Settings } from '../../../model/sink.ts';
 import { parseNumber } from '../../framing/numbers.ts';
-import type { Field } from '../dialect.ts';
-import type { Row } from './row.ts';
+import type { Field } from '../console-log.ts';
+import type { Dialect } from './dialect.ts';
 
 const STEP = /\bstep: {1,9}(?<step>\d{1,15}) {1,9}(?=loss: .{1,200}memory: {1,9}[\d.]{1,16}GiB)/;
 const FIELD = / {0,9}([A-Za-z][\w/]{0,63}): {1,12}(\S{1,64})/gy;
@@ -17,9 +17,9 @@ const SETTINGS: Record<string, RegExp> = {
   warmup_steps: /\(warmup (\d+)\)/,
 };
 
-export const torchtitan: Row = {
+export const torchtitan: Dialect = {
   name: 'torchtitan since 2024',
-  cue: /step: |Trainer (?:is )?init|Training (?:starts|completed)| device mesh with /,
+  prefilter: /step: |Trainer (?:is )?init|Training (?:starts|completed)| device mesh with /,
   totalSetting: 'total_steps',
   rules: [
     { metrics: new RegExp(`validate ${STEP.source}`), fields, evaluation: 'validation/', clocks: ['text', 'prefix'] },

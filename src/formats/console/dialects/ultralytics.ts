@@ -1,7 +1,7 @@
 // Ultralytics prints columns under a header, as the description of a bar: tqdm's, or since late 8.3 its own.
 import type { Line } from '../line.ts';
+import type { Dialect, Translator } from './dialect.ts';
 import { readForeignBar } from './foreign-bar.ts';
-import type { Row, Translator } from './row.ts';
 
 const OWN_BAR =
   /: {1,3}\d{1,3}% [━╸─]{1,40} (?<count>\d{1,9})\/(?<total>\d{1,9}) {1,2}(?:(?<rate>[\d.]{1,9})(?:it\/s|(?<inverse>s\/it)) )?(?<elapsed>[\d.:]{1,12})s?(?:<[\d.:]{1,12}s?)?/;
@@ -71,9 +71,9 @@ function translator(): Translator {
   };
 }
 
-export const ultralytics: Row = {
+export const ultralytics: Dialect = {
   name: 'Ultralytics 8, YOLOv5 and YOLOv3',
-  cue: /^ {0,30}(?:Epoch {2}|Class {2}|all {2}|\d{1,6}\/\d{1,6} {2})|_mem {2}| epochs completed in /,
+  prefilter: /^ {0,30}(?:Epoch {2}|Class {2}|all {2}|\d{1,6}\/\d{1,6} {2})|_mem {2}| epochs completed in /,
   rules: [{ mark: /^\d{1,6} epochs completed in [\d.]{1,12} hours/, does: ['finish'] }, { translator }],
   samples: [
     {

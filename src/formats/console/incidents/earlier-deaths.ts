@@ -2,7 +2,7 @@
 import { signatureOf } from '../../../conventions/failures.ts';
 import type { EarlierDeath, Incident } from '../../../model/incident.ts';
 
-/** Of the sure ones, and again of the others, so that a flood of caught errors pushes no death out. */
+/** It applies to sure deaths and to the others separately, so that many caught errors push no sure death out. */
 const MOST_DEATHS = 50;
 const MOST_INCIDENTS = 32;
 
@@ -14,7 +14,7 @@ export class EarlierDeaths {
     const isPartial = incidents.length > MOST_INCIDENTS;
     const alike = this.all.filter((death) => death.isSure === isSure);
     const dropped = alike.length >= MOST_DEATHS ? alike[0] : undefined;
-    const added = { incidents: isPartial ? mostTelling(incidents) : incidents, isSure, isPartial };
+    const added = { incidents: isPartial ? causesFirst(incidents) : incidents, isSure, isPartial };
     this.all = [...this.all.filter((death) => death !== dropped), added];
   }
 
@@ -24,8 +24,8 @@ export class EarlierDeaths {
   }
 }
 
-/** Causes before their fallout, in the order of the log. */
-function mostTelling(incidents: Incident[]): Incident[] {
+/** Cuts the list to its limit, keeping causes rather than the errors that followed from them. The order stays. */
+function causesFirst(incidents: Incident[]): Incident[] {
   const causes = incidents.filter(({ text }) => ['outside', 'root'].includes(signatureOf(text).role));
   const kept = new Set([...new Set([...causes, ...incidents])].slice(0, MOST_INCIDENTS));
   return incidents.filter((incident) => kept.has(incident));

@@ -7,22 +7,22 @@ import { EarlierDeaths } from './earlier-deaths.ts';
 import { marksUncaught } from './process-label.ts';
 
 const MOST_INCIDENTS = 32_768;
-/** Thousands of ranks print the same frames. */
+/** Past this many incidents, only a root cause keeps its frames: thousands of ranks print the same ones. */
 const MOST_WITH_FRAMES = 256;
-/** With more incidents than this, there is no doubt. */
-const MOST_DOUBTED = 256;
-/** The signs of progress after which an error has been outlived. A dying process can give one. */
+/** Only this many are ever marked `mayBeCaught`. A job with more incidents has surely died. */
+const MOST_MARKED = 256;
+/** The progress, as weighed by `noteProgress`, that shows the job to have survived an error. A dying job can give 1. */
 const PROGRESS_TO_OUTLIVE = 2;
 /** Other ranks go on for a moment after one has died, and a job for a while after Slurm has cancelled it. */
 const PROGRESS_TO_OUTLIVE_DEATH = 200;
 /** After this much, what died may have been another step or child of the same script. */
 const PROGRESS_TO_DOUBT_DEATH = 4;
-/** Ordinary lines between a death and more progress: the start of a new attempt. */
+/** This many ordinary lines between a death and more progress are taken for the start of a new attempt. */
 const LINES_OF_A_START = 5;
 /** Ordinary lines after which an error is history even with no progress, as in a log whose steps cannot be read. */
 const LINES_TO_OUTLIVE = 40;
 const LINES_TO_OUTLIVE_DEATH = 400;
-/** Between two errors of processes without labels. With fewer, the second may be another rank's. */
+/** Ordinary lines between two errors without rank labels that show a new attempt. With fewer, it may be another rank. */
 const LINES_BETWEEN_ATTEMPTS = 15;
 
 interface Entry {
@@ -59,7 +59,7 @@ export class IncidentList {
       return;
     }
     if ((incident.kind === 'exit' || role === 'waiter') && this.progressSince <= PROGRESS_TO_OUTLIVE_DEATH / 10)
-      this.revive();
+      this.restoreOutlived();
     if (entry.isRoot && this.beginsAttempt(entry)) this.clear(this.hasDeath || this.hasLauncherEnded);
     if (entry.isRoot) this.replaceEarlierRoot(entry, name === 'exception');
     if (this.entries.length >= MOST_WITH_FRAMES && !entry.isRoot) incident.frames = incident.earlier = undefined;
@@ -73,21 +73,21 @@ export class IncidentList {
     this.progressSince += weight;
     if (this.entries.length === 0) return;
     if (this.progressSince >= PROGRESS_TO_DOUBT_DEATH && this.progressSince - weight < PROGRESS_TO_DOUBT_DEATH)
-      this.doubt(({ kind, text }) => kind !== 'exception' && signatureOf(text).role !== 'outside');
+      this.markMayBeCaught(({ kind, text }) => kind !== 'exception' && signatureOf(text).role !== 'outside');
     const hasRestarted = this.hasDeath && this.linesSince >= LINES_OF_A_START;
     if (this.progressSince < (this.hasDeath && !hasRestarted ? PROGRESS_TO_OUTLIVE_DEATH : PROGRESS_TO_OUTLIVE)) return;
     const { entries } = this;
-    this.clear(hasRestarted && !this.isDoubted);
+    this.clear(hasRestarted && !this.mayAllBeCaught);
     if (!hasRestarted) this.outlived = entries;
   }
 
   /** For a line that is neither progress nor part of a death. */
   noteOrdinaryLine(): void {
     // A bare `Killed` amid other text may be only a word, as in a model's sample.
-    if (this.linesSince === 0) this.doubt(({ kind, text }) => kind === 'exit' && /^\w+$/.test(text));
+    if (this.linesSince === 0) this.markMayBeCaught(({ kind, text }) => kind === 'exit' && /^\w+$/.test(text));
     if (++this.linesSince < (this.hasDeath ? LINES_TO_OUTLIVE_DEATH : LINES_TO_OUTLIVE)) return;
     const { entries, hasDeath } = this;
-    this.clear(hasDeath && !this.isDoubted);
+    this.clear(hasDeath && !this.mayAllBeCaught);
     if (!hasDeath) this.outlived = entries;
   }
 
@@ -97,9 +97,9 @@ export class IncidentList {
       this.clear(true);
   }
 
-  /** Leaves it to the job's silence, or to a later incident, to show that it has died. */
-  doubtAll(): void {
-    this.doubt(() => true);
+  /** Marks all as `mayBeCaught`, so that only the job's silence or a later incident can show that it has died. */
+  markAllMayBeCaught(): void {
+    this.markMayBeCaught(() => true);
   }
 
   /** `hasRestarted` says that the job surely died of them, and was started again. */
@@ -114,12 +114,12 @@ export class IncidentList {
     this.hasFailed = false;
   }
 
-  private get isDoubted(): boolean {
+  private get mayAllBeCaught(): boolean {
     return this.entries.every(({ incident }) => incident.kind === 'hint' || incident.mayBeCaught);
   }
 
-  private doubt(applies: (incident: Incident) => boolean): void {
-    for (const { incident } of this.entries.slice(0, MOST_DOUBTED)) if (applies(incident)) incident.mayBeCaught = true;
+  private markMayBeCaught(applies: (incident: Incident) => boolean): void {
+    for (const { incident } of this.entries.slice(0, MOST_MARKED)) if (applies(incident)) incident.mayBeCaught = true;
   }
 
   private push(entry: Entry): void {
@@ -132,13 +132,13 @@ export class IncidentList {
     this.hasDeath ||= (incident.kind !== 'exception' && !incident.mayBeCaught) || marksUncaught(label);
   }
 
-  private revive(): void {
+  private restoreOutlived(): void {
     if (this.outlived.some(({ incident }) => incident.kind !== 'hint')) this.earlier.takeBackLast();
     for (const entry of this.outlived) this.push(entry);
     this.outlived = [];
   }
 
-  /** A rank dies once, and nothing dies after its launcher has said so and something else has been printed. */
+  /** Whether an error is a new attempt's: it follows the launcher's last words and other output, or its rank died before. */
   private beginsAttempt({ label }: Entry): boolean {
     if (this.hasLauncherEnded && this.linesSince > 0) return true;
     return (

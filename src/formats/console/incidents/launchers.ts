@@ -14,7 +14,7 @@ const MPIRUN = /noticed that process rank (\d+) with PID (\d+) on node (\S+) exi
 /** One line of torchrun's closing summary: `  rank      : 9 (local_rank: 1)`. */
 const SUMMARY_FIELD = /^ +(time|host|rank|exitcode) *: (.*)/;
 
-export const LAUNCHER_CUE =
+export const LAUNCHER_PREFILTER =
   /exitcode|sigkill_handler|Child process with|noticed that process|^Root Cause|^Failures:|^ +(?:time|host|rank) +: /;
 
 /** A negative code is a signal. */

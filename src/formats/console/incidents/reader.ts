@@ -7,15 +7,15 @@ import { findDate } from '../../framing/dates.ts';
 import { asFinite } from '../../framing/json.ts';
 import type { Line } from '../line.ts';
 import type { Progress } from '../progress.ts';
-import { LAUNCHER_CUE, Launchers } from './launchers.ts';
+import { LAUNCHER_PREFILTER, Launchers } from './launchers.ts';
 import { processOf } from './process-label.ts';
 import { Tracebacks } from './tracebacks.ts';
 
 const SEARCHED_CHARS = 1000;
 const MOST_LINES_WHILE_SAVING = 5;
 const STANDING_ALONE = (SIGNATURES as readonly Signature[]).filter(({ alone }) => alone !== undefined);
-/** Every line that can stand alone holds one of these. */
-export const MESSAGE_CUE =
+/** Matches every line that is an incident without a traceback. */
+export const MESSAGE_PREFILTER =
   /CANCELLED|FAILED \(|UNCORRECTABLE|Detected Key|PBS: |TERM_|oom[-_]kill|Kill|srun: error|memory|[Ww]atchdog|Heartbeat|enqueued|what\(\)|Segmentation|[Bb]us error|Illegal ins|Floating point|Aborted|Terminated|Hangup|uncorrectable|NV[Ll]ink|nvlink|Xid|GPU |NET\/IB|Assertion/;
 /** What is printed while a job dies, and so is no sign that it lives. */
 const AFTERMATH =
@@ -53,7 +53,7 @@ export class IncidentReader {
     if (bar) {
       if (bar.count > (this.lastBarCount ?? Infinity)) this.progress.noteActivity();
       this.lastBarCount = bar.count;
-      if (this.progress.hasFailed && LIKELY_START.test(whole)) this.progress.incidents.doubtAll();
+      if (this.progress.hasFailed && LIKELY_START.test(whole)) this.progress.incidents.markAllMayBeCaught();
       return;
     }
     // A traceback's header can end a very long line.
@@ -63,9 +63,9 @@ export class IncidentReader {
     ).trimEnd();
     if (text === '') return;
     const lineNumber = (): number => this.lineNumberAt(offset);
-    const incident = LAUNCHER_CUE.test(text) ? this.launchers.read(text) : undefined;
+    const incident = LAUNCHER_PREFILTER.test(text) ? this.launchers.read(text) : undefined;
     if (!incident && this.tracebacks.read(text, label, lineNumber, this.progress.step)) return;
-    const found = incident ?? (MESSAGE_CUE.test(text) ? messageIn(text) : undefined);
+    const found = incident ?? (MESSAGE_PREFILTER.test(text) ? messageIn(text) : undefined);
     if (found) this.report({ ...found, line: lineNumber() }, label, text);
     else this.readOrdinary(text);
   }
@@ -76,17 +76,17 @@ export class IncidentReader {
     const text = unfinished?.text.slice(0, SEARCHED_CHARS).trimEnd() ?? '';
     const last = unfinished && this.tracebacks.preview(text, unfinished.processLabel);
     if (!last) return hasFailed ? all : undefined;
-    this.place(last.incident, unfinished.processLabel, '');
+    this.addOrigin(last.incident, unfinished.processLabel, '');
     return [...all.filter((each) => each !== last.replaces), last.incident];
   }
 
   private report(incident: Incident, label: string, line = ''): void {
-    this.place(incident, label, line);
+    this.addOrigin(incident, label, line);
     this.progress.incidents.add(incident, label);
   }
 
-  /** Adds whose it is, and when it came. */
-  private place(incident: Incident, label: string, line: string): void {
+  /** Adds the rank, host and step to an incident. */
+  private addOrigin(incident: Incident, label: string, line: string): void {
     const { step } = this.progress;
     // A launcher's own label is not that of the process which it speaks of.
     const isOwn = incident.kind !== 'exit' || incident.pid === undefined;
@@ -101,7 +101,7 @@ export class IncidentReader {
     const { incidents, step } = this.progress;
     if (step !== undefined && CLOSING.test(text)) this.progress.hasClosingWords = true;
     if (incidents.hasFailed) {
-      if (LIKELY_START.test(text)) incidents.doubtAll();
+      if (LIKELY_START.test(text)) incidents.markAllMayBeCaught();
       if (RESTART.test(text)) incidents.clear(true);
       else if (START.test(text)) incidents.noteStart();
       else if (!AFTERMATH.test(text)) incidents.noteOrdinaryLine();

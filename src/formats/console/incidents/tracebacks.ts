@@ -39,7 +39,7 @@ const SIDE_SCRIPT = /(?:^|[\\/])(?![^\\/]*train)[^\\/]*(?:eval|infer|predict|plo
 const GROUP_MARGIN = /^ +\| /;
 const FATAL_ERROR = /^Fatal Python error: /;
 
-/** Past this, the traceback's last line is taken to have been lost. */
+/** After this many other lines within a traceback, its last line is taken to have been lost. */
 const MOST_STRAY_LINES = 50;
 const MOST_CHAINED = 8;
 const MOST_DETAILS = 6;
@@ -193,9 +193,9 @@ const reachesTop = (frames: Frame[]): boolean => TOP_FRAMES.test(frames[0]?.func
 const endsTraceback = ({ followsFrame, frames, hasHeader }: Open, text: string): boolean =>
   USUAL_EXCEPTION.test(text) || (hasHeader && followsFrame && frames.length > 0 && ANY_EXCEPTION.test(text));
 
-/** A full disk is never harmless: a loader whose queue cannot write hangs for good. */
+/** Whether the program goes on after this traceback. A full disk in a loader's queue is not harmless: the loader hangs. */
 function isHarmless({ isHarmless, followsWarning, chain, frames }: Open, text: string): boolean {
-  // One that never leaves the top level of modules is most often an optional import's.
+  // A traceback with only module-level frames is most often from an optional import.
   const isInProgram = reachesTop(frames) && frames.some((frame) => !reachesTop([frame]) && !frame.file.startsWith('<'));
   if (followsWarning && !isInProgram) return true;
   return (

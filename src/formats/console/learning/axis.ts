@@ -1,10 +1,11 @@
 // Turns the counters of one kind of line into the job's step and total. docs/console-logs.md gives the rules.
-import type { Count, LineRecord } from './parser.ts';
+import { BAR_COUNTER, type Count, isAtEnd, isKnownCounter, type LineRecord } from './record.ts';
 import type { Totals } from './totals.ts';
-import { COUNTER_RANK } from './words.ts';
+import { COUNTER_PRIORITY } from './words.ts';
 
-/** More losses than this under one number are not a node's ranks, but batches that nothing counts. */
+/** Up to this many losses at one epoch or step may be a node's ranks. More are batches that have no counter. */
 const MOST_LINES_PER_EPOCH = 8;
+/** A bar that has reached this share of its total is nearly full. */
 const SUMMARY_SHARE = 0.9;
 const FEWEST_UNNUMBERED_LINES = 3;
 /** Above any counter, so that an epoch and a counter make one number that can be compared. */
@@ -26,46 +27,46 @@ export interface Axis {
 const countNamed = ({ counts }: LineRecord, name: string): Count | undefined =>
   counts.find((each) => each.name === name);
 
-/** Undefined while the lines so far do not show what counts. */
+/** Undefined until the lines show where their step comes from. */
 export function chooseAxis(records: readonly LineRecord[], totals: Totals): Axis | undefined {
   const [first, last] = [records[0]!, records.at(-1)!];
   const hasNewEpoch = last.epoch !== undefined && last.epoch.value !== first.epoch?.value && records.length > 1;
-  const counts = (count: Count): boolean => {
-    const values = records.map((record) => countNamed(record, count.name)?.value);
-    if (count.rank === COUNTER_RANK.unknown)
-      return (
-        values.length >= 3 &&
-        values.slice(-3).every((value, at, three) => value !== undefined && (at === 0 || value > three[at - 1]!))
-      );
-    const before = values.at(-2);
-    // A line that follows a nearly full bar is a summary, and the bar's count is not its step.
-    if (count.rank === COUNTER_RANK.bar && !last.bar && count.value >= SUMMARY_SHARE * (count.total ?? Infinity))
-      return false;
-    const isFull = count.total !== undefined && count.value >= count.total - 1;
-    if (isFull && last.epoch && records.length > 1) return true;
-    return before !== undefined && (count.value > before || (hasNewEpoch && count.value < before));
-  };
-  const candidates = last.counts.toSorted((a, b) => a.rank - b.rank);
-  // A bar with a loss needs no second drawing, which some logs never keep.
-  const bar =
-    last.bar &&
-    last.shape.loss &&
-    (candidates[0]?.rank ?? 0) >= COUNTER_RANK.bar &&
-    candidates[0]!.rank < COUNTER_RANK.unknown
-      ? candidates[0]
-      : undefined;
+  const candidates = last.counts.toSorted((a, b) => a.priority - b.priority);
+  const [best] = candidates;
+  // A bar with a loss counts from its first drawing, since some logs keep no second one.
+  const isBarWithLoss =
+    last.bar && last.shape.loss && best && best.priority >= COUNTER_PRIORITY.bar && isKnownCounter(best);
   const counter =
-    candidates.find((count) => counts(count) && !(hasNewEpoch && count.rank === COUNTER_RANK.unknown)) ?? bar;
+    candidates.find((count) => countsSteps(count, records, hasNewEpoch)) ?? (isBarWithLoss ? best : undefined);
   if (counter) return new CounterAxis(counter, totals);
   if (hasNewEpoch && first.epoch) return new EpochAxis();
 
-  const isNumbered = last.counts.some(({ rank }) => rank < COUNTER_RANK.unknown) || last.shape.epoch !== undefined;
+  const isNumbered = last.counts.some(isKnownCounter) || last.shape.epoch !== undefined;
   const own = records.filter(({ processLabel }) => processLabel === last.processLabel);
   const losses = new Set(own.map(({ shape, values }) => shape.loss && values[shape.metrics.indexOf(shape.loss)]));
-  // Settings that every rank prints do not change.
+  // Only different losses count, since a setting that every rank prints recurs too.
   const fewest = isNumbered ? MOST_LINES_PER_EPOCH + 1 : FEWEST_UNNUMBERED_LINES;
   if (losses.size < fewest && !(losses.has(Number.NaN) && own.length >= fewest)) return undefined;
   return last.shape.epoch && last.epoch ? new EpochAxis() : new LineCountAxis();
+}
+
+/** Whether `count`, of the last record, has moved as a count of steps does. */
+function countsSteps(count: Count, records: readonly LineRecord[], hasNewEpoch: boolean): boolean {
+  const last = records.at(-1)!;
+  const [earliest, before] = [-3, -2].map((at) => {
+    const record = records.at(at);
+    return record && countNamed(record, count.name)?.value;
+  });
+  if (!isKnownCounter(count)) {
+    const latest = countNamed(last, count.name)!.value;
+    return !hasNewEpoch && earliest !== undefined && before !== undefined && earliest < before && before < latest;
+  }
+  // A line that follows a nearly full bar is a summary, and the bar's count is not its step.
+  if (count.priority === COUNTER_PRIORITY.bar && !last.bar && count.value >= SUMMARY_SHARE * (count.total ?? Infinity))
+    return false;
+  const isFull = count.total !== undefined && count.value >= count.total - 1;
+  if (isFull && last.epoch && records.length > 1) return true;
+  return before !== undefined && (count.value > before || (hasNewEpoch && count.value < before));
 }
 
 /** `Epoch 0/24` counts 25 epochs, and `Epoch 0/100` a hundred. */
@@ -112,7 +113,7 @@ class CounterAxis implements Axis {
   private offset = 0;
   private stride = 1;
   private barName?: string;
-  /** Where no total says how long an epoch is. */
+  /** The highest count at the end of an epoch. It is the epoch's length where no total is printed. */
   private observedLength = 0;
   /** `batch` is a second counter, as in `epoch 3/80 [33/464] global_step 961`. */
   private last?: { count: Count; epoch?: Count; batch?: Count };
@@ -122,18 +123,17 @@ class CounterAxis implements Axis {
     private readonly totals: Totals,
   ) {
     this.name = counter.name;
-    if (counter.rank === COUNTER_RANK.global) this.isPerEpoch = false;
+    if (counter.priority === COUNTER_PRIORITY.global) this.isPerEpoch = false;
   }
 
   get description(): string {
-    const counter =
-      this.name === 'the progress bar' ? this.name : this.name === '' ? 'the unnamed count' : `"${this.name}"`;
+    const counter = this.name === BAR_COUNTER ? this.name : this.name === '' ? 'the unnamed count' : `"${this.name}"`;
     return this.isPerEpoch || this.offset > 0 ? `${counter} and the epochs before` : counter;
   }
 
   positionOf(record: LineRecord): number | undefined {
     const count = countNamed(record, this.name);
-    const epoch = count?.rank === COUNTER_RANK.global ? 0 : ((record.epoch ?? this.last?.epoch)?.value ?? 0);
+    const epoch = count?.priority === COUNTER_PRIORITY.global ? 0 : ((record.epoch ?? this.last?.epoch)?.value ?? 0);
     return count && EPOCH_PLACE * epoch + count.value;
   }
 
@@ -156,7 +156,7 @@ class CounterAxis implements Axis {
     const startsAgain = this.isPerEpoch || !(goesOn || standsStill);
 
     if (!last || epochsSince < 0) this.offset = this.stepsBefore(count, epoch);
-    else if (epochsSince > 0 && goesOn && !this.isPerEpoch && !this.wasAtEnd(last.count)) {
+    else if (epochsSince > 0 && goesOn && !this.isPerEpoch && !isAtEnd(last.count, this.stride)) {
       this.isPerEpoch = false;
       if (this.offset > 0) {
         [this.offset, this.last] = [0, undefined];
@@ -165,7 +165,8 @@ class CounterAxis implements Axis {
     } else if (epochsSince > 0 && startsAgain) this.endEpochs(last.count, epochsSince);
     else if (count.value < last.count.value && !epoch) {
       // With no epoch printed, a bar or a batch number that fills up and starts again is the next epoch.
-      if (count.rank >= COUNTER_RANK.bar && this.wasAtEnd(last.count) && !isOtherBar) this.endEpochs(last.count, 1);
+      if (count.priority >= COUNTER_PRIORITY.bar && isAtEnd(last.count, this.stride) && !isOtherBar)
+        this.endEpochs(last.count, 1);
       else this.offset = 0;
     }
     if (goesOn && epochsSince === 0) this.stride = count.value - last.count.value;
@@ -174,9 +175,8 @@ class CounterAxis implements Axis {
 
   totalSteps(totals: Totals): number | undefined {
     if (!this.last) return undefined;
-    const { count, epoch } = this.last;
+    const { count, epoch, batch } = this.last;
     const epochs = (epoch && epochsIn(epoch, this.firstEpoch)) ?? totals.epochs;
-    const { batch } = this.last;
     if (batch && epoch && epochs !== undefined && count.total === undefined) {
       const counted = (epoch.value - this.firstEpoch) * batch.total! + batch.value;
       if (Math.abs(counted - count.value) <= 1) return epochs * batch.total!;
@@ -191,17 +191,16 @@ class CounterAxis implements Axis {
   private looksWhole(count: Count, epoch: Count | undefined): boolean {
     if (count.total !== undefined && this.totals.mentions(count.total)) return true;
     if (!epoch)
-      return count.rank !== COUNTER_RANK.batch && !(count.rank === COUNTER_RANK.bar && this.totals.hasEpochBar);
+      return (
+        count.priority !== COUNTER_PRIORITY.batch &&
+        !(count.priority === COUNTER_PRIORITY.bar && this.totals.hasEpochBar)
+      );
     return count.precedesEpoch === true && epoch.total === undefined;
   }
 
   private stepsBefore(count: Count, epoch: Count | undefined): number {
     const isPerEpoch = this.isPerEpoch ?? !this.looksWhole(count, epoch);
     return epoch && isPerEpoch ? (epoch.value - this.firstEpoch) * (count.total ?? this.observedLength) : 0;
-  }
-
-  private wasAtEnd({ value, total }: Count): boolean {
-    return total !== undefined && value >= total - Math.max(this.stride + 1, total / 20);
   }
 
   private endEpochs(before: Count, epochs: number): void {

@@ -1,6 +1,6 @@
 // Counters that are printed on a line of their own, such as `Epoch 3/10`, and hold for the lines that follow.
-import type { Count, LineRecord } from './parser.ts';
-import { COUNTER_RANK } from './words.ts';
+import { type Count, isKnownCounter, type LineRecord } from './record.ts';
+import { COUNTER_PRIORITY } from './words.ts';
 
 /** A step holds for this many lines. An epoch holds until the next. */
 const STEP_REACH_LINES = 12;
@@ -19,11 +19,11 @@ export class Headers {
   /** Notes the line's counters, and gives it those that it lacks. */
   apply(record: LineRecord): void {
     const { shape, epoch, counts } = record;
-    const isNumbered = counts.some(({ rank }) => rank < COUNTER_RANK.unknown);
+    const isNumbered = counts.some(isKnownCounter);
     if (!shape.isEvaluation && (!shape.isRemark || shape.loss)) {
-      const isNamed = epoch?.rank !== COUNTER_RANK.unknown && !/epochs$/i.test(epoch?.name ?? '');
+      const isNamed = epoch?.priority !== COUNTER_PRIORITY.unknown && !/epochs$/i.test(epoch?.name ?? '');
       if (epoch && (isNamed || shape.loss)) this.noteEpoch(record, epoch);
-      if (isNumbered && (record.bar || counts.some(({ rank }) => rank <= COUNTER_RANK.batch))) {
+      if (isNumbered && (record.bar || counts.some(({ priority }) => priority <= COUNTER_PRIORITY.batch))) {
         this.counts = counts;
         this.linesSinceCounts = 0;
       }
@@ -39,7 +39,7 @@ export class Headers {
 
   private noteEpoch({ shape, bar }: LineRecord, epoch: Count): void {
     const before = this.epoch;
-    // A summary is printed after its epoch's lines, so its number would reach only the next epoch's.
+    // An epoch's summary is printed after its lines, so its number must not be given to the lines that follow.
     if (shape.loss && !bar && shape.counters.length === 0 && before === undefined) return;
     if (epoch.value !== before?.value) this.counts = [];
     this.epoch = { ...epoch, total: epoch.total ?? before?.total };

@@ -1,12 +1,12 @@
 // Writes the values of one kind of line, each under a tag that no other kind in the file has.
 import type { SeriesWriter, Sink } from '../../../model/sink.ts';
-import type { LineRecord } from './parser.ts';
+import type { LineRecord } from './record.ts';
 import type { MetricSlot } from './shape.ts';
 
 const MOST_METRICS = 256;
 
 interface Written {
-  /** Both are set once the name has come twice. Until then it may be a stray message's. */
+  /** Both are set when the series is opened. Most names must come twice first, since one may be from a stray message. */
   tag?: string;
   writer?: SeriesWriter;
   step: number;
@@ -47,7 +47,7 @@ export class KindSeries {
         if (this.byName.size >= MOST_METRICS) continue;
         written = { tag: undefined, writer: undefined, step, wallSec, value };
         this.byName.set(slot.tag, written);
-        if (slot.lossRank !== undefined || slot.isEvaluation || bar) this.open(slot, written);
+        if (slot.lossPriority !== undefined || slot.isEvaluation || bar) this.open(slot, written);
         continue;
       }
       if (Object.is(value, written.value) && (step === written.step || (bar && isStale(slot, value)))) continue;
@@ -77,6 +77,6 @@ export class KindSeries {
   }
 }
 
-/** A bar is drawn again with its old values. But a loss that stays NaN or 0 is news at every step. */
-const isStale = ({ lossRank, isEvaluation }: MetricSlot, value: number): boolean =>
-  lossRank === undefined || isEvaluation || (Number.isFinite(value) && value !== 0);
+/** A bar is drawn again with its old values. But a loss that stays NaN or 0 is written at every step. */
+const isStale = ({ lossPriority, isEvaluation }: MetricSlot, value: number): boolean =>
+  lossPriority === undefined || isEvaluation || (Number.isFinite(value) && value !== 0);

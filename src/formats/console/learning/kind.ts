@@ -2,10 +2,10 @@
 import { StepGate } from '../step-gate.ts';
 import { type Axis, chooseAxis } from './axis.ts';
 import type { KindSeries } from './kind-series.ts';
-import { type LineRecord, ownCounter } from './parser.ts';
+import { type LineRecord, ownCounter } from './record.ts';
 import type { MetricSlot, Shape } from './shape.ts';
 import type { Totals } from './totals.ts';
-import { COUNTER_RANK, namesScoreOrRate, namesTime, namesTrainingTime } from './words.ts';
+import { COUNTER_PRIORITY, namesScoreOrRate, namesTime, namesTrainingTime } from './words.ts';
 
 /** Enough for every rank of a large job to print its first step. */
 const MOST_UNDECIDED_LINES = 256;
@@ -57,7 +57,7 @@ export class LineKind {
     return waiting;
   }
 
-  /** Takes back all that it wrote, and is undecided again. */
+  /** Withdraws all that it wrote, and is undecided again. */
   withdraw(): void {
     this.series?.withdraw();
     this.series = this.axis = this.step = this.held = undefined;
@@ -65,12 +65,12 @@ export class LineKind {
     this.kept = this.kept.slice(-MOST_UNDECIDED_LINES);
   }
 
-  /** After a crash, any step is news. */
+  /** After a crash, a step that was seen before is accepted again. */
   expectRestart(): void {
     this.gate = new StepGate();
   }
 
-  /** Returns whether it was news, rather than another rank's copy of a step. */
+  /** Returns whether it was written. Another rank's copy of a step is not. */
   writeOnAxis(record: LineRecord): boolean {
     const { axis, series } = this as Required<LineKind>;
     const position = axis.positionOf(record);
@@ -90,7 +90,7 @@ export class LineKind {
   /** For a line with no step of its own. Of an evaluation that prints each batch, only the last is written. */
   writeAt(record: LineRecord, step: number): void {
     const batch = record.counts.find(
-      ({ rank, total }) => rank >= COUNTER_RANK.bar && (total ?? rank === COUNTER_RANK.batch),
+      ({ priority, total }) => priority >= COUNTER_PRIORITY.bar && (total ?? priority === COUNTER_PRIORITY.batch),
     );
     const isPassOver =
       !record.shape.isEvaluation || !batch || !ownCounter(record) || batch.value >= (batch.total ?? Infinity) - 1;

@@ -1,8 +1,8 @@
 // Sorts a file's lines into kinds, by the names of their counters and of their loss.
+
 import { LineKind } from './kind.ts';
-import type { Count, LineRecord } from './parser.ts';
+import { type Count, isAtEnd, isKnownCounter, type LineRecord } from './record.ts';
 import type { Shape } from './shape.ts';
-import { COUNTER_RANK } from './words.ts';
 
 const MOST_UNDECIDED_KINDS = 256;
 const MOST_KINDS_PER_KEY = 4;
@@ -27,7 +27,7 @@ export class LineKinds {
   private keyOf({ shape, bar }: LineRecord): string {
     let key = this.keys.get(shape);
     if (key === undefined) {
-      const counters = shape.counters.filter(({ rank }) => rank < COUNTER_RANK.unknown).map(({ name }) => name);
+      const counters = shape.counters.filter(isKnownCounter).map(({ name }) => name);
       const named = shape.loss ?? shape.metrics[0]!;
       key = [shape.isEvaluation, shape.epoch !== undefined, bar !== undefined, counters[0], named.tag].join('\0');
       this.keys.set(shape, key);
@@ -35,7 +35,7 @@ export class LineKinds {
     return key;
   }
 
-  /** A log of ever new lines must not grow without bound, so those that never came to anything are forgotten. */
+  /** A log of ever new lines must not grow without bound, so kinds that have written nothing are forgotten. */
   private addKey(key: string): LineKind[] {
     if (this.byKey.size >= this.keptCount + MOST_UNDECIDED_KINDS) {
       for (const [old, kinds] of this.byKey) if (!kinds.some(({ series }) => series)) this.byKey.delete(old);
@@ -56,11 +56,10 @@ function hasSameTotal(a: LineRecord, b: LineRecord): boolean {
 
 /**
  * A script may print `[10/391]` for training and `[10/79]` for validation in the very same words, the second just after
- * the first has run its course. Any other change of the total is a new attempt's.
+ * the first has reached its total. Any other change of the total means a restart, so the line is of the same kind.
  */
 function restarts({ last, stride }: LineKind, record: LineRecord): boolean {
   const [before, now] = [ratioOf(last)!, ratioOf(record)!];
   if (last.epoch && record.epoch && last.epoch.value !== record.epoch.value) return true;
-  const wasAtEnd = before.value >= before.total! - Math.max(stride + 1, before.total! / 20);
-  return !wasAtEnd || now.value > before.value;
+  return !isAtEnd(before, stride) || now.value > before.value;
 }

@@ -12,6 +12,7 @@ const CTIME = /[A-Z][a-z]{2} [A-Z][a-z]{2} [ \d]?\d \d\d:\d\d:\d\d \d{4}/;
 const WITHOUT_YEAR = new RegExp(
   `^[\\s[(<]*(?:(?:[IWE]|INFO|DEBUG|WARN\\w*)[\\s:|[\\]-]*)?((?:[A-Z][a-z]{2},? ){0,2}\\d[\\d/.,-]{0,9}(?: [A-Z][a-z]{2} \\d{4})?[ _-]{1,2})?${TIME.source}(?: ([AP])M)?`,
 );
+/** Words before a time that is still to come, and so is not the line's. */
 const FORECAST = /(?:eta|finish|end|done|complet)[\w\s:=]{0,12}$/i;
 
 export class LineClock {

@@ -1,21 +1,22 @@
 // Turns a printed line into a record of counters and values. A line of a known shape costs one split and one look-up.
+
 import type { Line } from '../line.ts';
-import type { Bar } from '../tqdm.ts';
 import { Columns } from './columns.ts';
 import { LineClock } from './line-clock.ts';
 import { splitAtNumbers, valueOfNumber } from './numbers.ts';
+import { BAR_COUNTER, type Count, type LineRecord } from './record.ts';
 import { type CounterSlot, type MetricSlot, type Shape, shapeOf } from './shape.ts';
-import { COUNTER_RANK } from './words.ts';
+import { COUNTER_PRIORITY } from './words.ts';
 
 /** These stand for the numbers in a shape's key. No line holds either. */
 const [WHOLE_MARK, DECIMAL_MARK] = ['\n', '\r'];
 const MOST_SHAPES = 2048;
 /** After this many new shapes with no training line, one is worked out only if it recurs or may hold a loss. */
-const MOST_FRUITLESS_SHAPES = 4096;
-const LOSS_CUE = /(?:loss|cost|nll)\S{0,20}[\s:=]{0,9}(?:-?\d+\.\d|nan)/i;
+const MOST_SHAPES_WITHOUT_TRAINING = 4096;
+const LOSS_PREFILTER = /(?:loss|cost|nll)\S{0,20}[\s:=]{0,9}(?:-?\d+\.\d|nan)/i;
 const LONGEST_LINE_CHARS = 8000;
-/** Any line of use holds one of these, which spares all others a closer look. */
-const CUE =
+/** Every line of use matches this, so all others are rejected cheaply. */
+const PREFILTER =
   /loss|train|val|epoc|step|iter|batch|\b(?:ep|itr?|e|ce|lr|dt)(?![a-z])|\d\/ ?\d|cost|nll|entropy|time|elapsed|took|acc|prec|ppl|mse|reward|episode|round|update|[损轮步]|época|époque|эпоха/i;
 /** What loggers put before a message: a thread's id and `train.py:224]`, or `yolox.core.trainer:after_iter:246`. */
 const LOGGER_PART =
@@ -30,49 +31,22 @@ const HAS_GLUED_COUNTER = /\d(?:epoch|batch)[: ]/;
 const BARE_VALUE_FIRST = /^ *\d+: (?:\d+\.\d+|-?nan), /;
 const LEVEL = /\b(?:INFO|DEBUG|WARNING|NOTICE)\b:?(?:(?:root|tensorflow|absl|__main__):)?/g;
 
-export interface Count {
-  name: string;
-  value: number;
-  total?: number;
-  rank: number;
-  /** It is printed before the epoch, as in `step 11/100 | epoch 1`. */
-  precedesEpoch?: boolean;
-}
-
-export interface LineRecord {
-  shape: Shape;
-  /** One for each of the shape's metrics. */
-  values: number[];
-  epoch?: Count;
-  counts: Count[];
-  bar?: Bar;
-  wallSec: number;
-  processLabel: string;
-  text: string;
-  /** The step that training had reached when it was printed. */
-  trainingStep?: number;
-}
-
-/** The first counter that the line itself printed, rather than one that it took from a line before. */
-export const ownCounter = ({ shape, bar, counts }: LineRecord): Count | undefined =>
-  bar || shape.counters.length > 0 ? counts.find(({ rank }) => rank < COUNTER_RANK.unknown) : undefined;
-
 export class LineParser {
   private readonly clock = new LineClock();
   private readonly shapes = new Map<string, Shape>();
   private readonly columns = new Columns();
   private readonly seenOnce = new Set<string>();
-  private fruitlessShapes = 0;
+  private shapesSinceTraining = 0;
 
   noteTrainingLine(): void {
-    this.fruitlessShapes = 0;
+    this.shapesSinceTraining = 0;
   }
 
   parse(line: Line): LineRecord | undefined {
     if (line.text.length > LONGEST_LINE_CHARS) return undefined;
     const { text, bar, processLabel, wallSec } = withStepPrefix(line);
     let message = bar ? `${bar.description} | ${bar.postfix}` : this.columns.withNames(text);
-    if (!bar && !CUE.test(message)) return undefined;
+    if (!bar && !PREFILTER.test(message)) return undefined;
     message = this.clock.take(message);
     if (message.includes('<')) message = message.replace(BAR_REMAINS, '|');
     if (HAS_GLUED_COUNTER.test(message)) message = message.replace(GLUED_COUNTER, '| $2 $1 ');
@@ -90,10 +64,10 @@ export class LineParser {
     }
     if (bar)
       counts.push({
-        name: 'the progress bar',
+        name: BAR_COUNTER,
         value: bar.count,
         total: bar.total || undefined,
-        rank: bar.total > 0 ? COUNTER_RANK.bar : COUNTER_RANK.other,
+        priority: bar.total > 0 ? COUNTER_PRIORITY.bar : COUNTER_PRIORITY.other,
       });
     return {
       shape,
@@ -124,9 +98,13 @@ export class LineParser {
     return shape;
   }
 
-  /** Working out a shape is slow, and a log of ever new lines would pay for it on each. */
+  /** Working out a shape is slow, and in a log whose lines never repeat it would be done for every line. */
   private isWorthShaping(key: string, message: string): boolean {
-    if (++this.fruitlessShapes <= MOST_FRUITLESS_SHAPES || this.seenOnce.has(key) || LOSS_CUE.test(message))
+    if (
+      ++this.shapesSinceTraining <= MOST_SHAPES_WITHOUT_TRAINING ||
+      this.seenOnce.has(key) ||
+      LOSS_PREFILTER.test(message)
+    )
       return true;
     if (this.seenOnce.size >= MOST_SHAPES) this.seenOnce.clear();
     this.seenOnce.add(key);
@@ -142,12 +120,12 @@ function withStepPrefix(line: Line): Line {
 const numberAt = (parts: readonly string[], at: number): number => valueOfNumber(parts[2 * at + 1]!);
 
 /** Undefined for a number that counts nothing, such as a time or -1. */
-function countOf({ name, at, totalAt, rank, scale }: CounterSlot, parts: readonly string[]): Count | undefined {
+function countOf({ name, at, totalAt, priority, scale }: CounterSlot, parts: readonly string[]): Count | undefined {
   const printed = parts[2 * at + 1]!;
   const value = scale === 1 ? numberAt(parts, at) : Math.round(numberAt(parts, at) * scale);
   if (printed.includes(':') || !Number.isSafeInteger(value) || value < 0) return undefined;
   const total = totalAt === undefined ? undefined : numberAt(parts, totalAt) * scale;
-  return { name, value, total: Number.isSafeInteger(total) && total! > 0 ? total : undefined, rank };
+  return { name, value, total: Number.isSafeInteger(total) && total! > 0 ? total : undefined, priority };
 }
 
 /** Of an evaluation, the average so far says more than the last batch's value. */

@@ -2,7 +2,7 @@
 //
 //   Validating...
 //   batch 10 loss 0.71
-import { type LineRecord, ownCounter } from './parser.ts';
+import { type LineRecord, ownCounter } from './record.ts';
 import { evaluationShape, type Shape } from './shape.ts';
 import { splitIn } from './words.ts';
 
@@ -12,13 +12,13 @@ const ANNOUNCEMENT =
 /** An announcement holds for this many lines without metrics. */
 const REACH_LINES = 3;
 
-export class Passes {
+export class EvaluationPasses {
   private readonly shapes = new WeakMap<Shape, Shape>();
   private announced?: { split: string; linesLeft: number; total?: number; hasBegun: boolean };
   private lastTraining?: LineRecord;
 
   /** For a line without metrics. */
-  readRemark(text: string): void {
+  readOtherLine(text: string): void {
     const word = text.length <= LONGEST_ANNOUNCEMENT_CHARS ? ANNOUNCEMENT.exec(text)?.[1] : undefined;
     const split = word && splitIn(word.toLowerCase());
     if (split) this.announced = split === 'train' ? undefined : { split, linesLeft: REACH_LINES, hasBegun: false };
@@ -40,7 +40,7 @@ export class Passes {
     if (shape.loss && !shape.isEvaluation) this.lastTraining = record;
   }
 
-  /** Nothing announces the return to training, so a line that may carry on from the last training line is one. */
+  /** Nothing announces the return to training, so a line that could continue the last training line is not in the pass. */
   private isInPass(record: LineRecord): boolean {
     const { lastTraining, announced } = this;
     if (!lastTraining || record.epoch?.value !== lastTraining.epoch?.value) return false;

@@ -1,11 +1,12 @@
 // The general reader: learns a job's metrics, step and total from whatever lines recur in its console log.
 //
 // parser.ts turns a line into a record, and kinds.ts finds the lines that are like it. A kind waits until its lines
-// recur and show what counts. Then it has an axis of its own, or, like an evaluation, is written at the step that
-// training has reached. One kind leads: it gives the job's loss, step and total.
+// recur and show where their step comes from. Then it has an axis of its own, or, like an evaluation, is written at
+// the step that training has reached. The leader is the kind that is the training line: it gives the job's loss, step
+// and total.
 import type { LineUse } from '../../../model/sink.ts';
 import { BarSpeed } from '../bar-speed.ts';
-import type { ConsoleLog } from '../dialect.ts';
+import type { ConsoleLog } from '../console-log.ts';
 import { type Line, sampleOf } from '../line.ts';
 import type { Bar } from '../tqdm.ts';
 import type { Axis } from './axis.ts';
@@ -13,9 +14,10 @@ import { Headers } from './headers.ts';
 import type { LineKind } from './kind.ts';
 import { KindSeries } from './kind-series.ts';
 import { LineKinds } from './kinds.ts';
-import { LineParser, type LineRecord, ownCounter } from './parser.ts';
-import { Passes } from './passes.ts';
+import { LineParser } from './parser.ts';
+import { EvaluationPasses } from './passes.ts';
 import { PlainBar } from './plain-bar.ts';
+import { type LineRecord, ownCounter } from './record.ts';
 import {
   addsToTraining,
   countsSomethingElse,
@@ -23,22 +25,22 @@ import {
   isOfTraining,
   isShorterPass,
   isWholeOf,
-  standing,
+  leadPriority,
   stepBeside,
 } from './roles.ts';
 import { Totals } from './totals.ts';
 
 const MOST_OPEN_KINDS = 32;
-/** A kind that has printed this many lines in a row leads, however long the one before did. */
+/** Between equals, a kind with more lines in a row than this leads, however long the leader's streak was. */
 const STREAK_THAT_LEADS = 300;
 const FINISHED =
   /(?:^|[-:\]|=*>] ?)(?:finished training|training (?:is |has )?(?:complete|completed|finished|done))(?:[.! =*]*$| in \d)/i;
 
-export class LearningReader {
+export class GeneralReader {
   private readonly parser = new LineParser();
   private readonly kinds = new LineKinds();
   private readonly headers = new Headers();
-  private readonly passes = new Passes();
+  private readonly passes = new EvaluationPasses();
   private readonly totals = new Totals();
   private readonly takenTags = new Set<string>();
   private readonly barSpeed: BarSpeed;
@@ -49,8 +51,8 @@ export class LearningReader {
 
   constructor(
     private readonly log: ConsoleLog,
-    /** Called when its first kind leads, before that writes anything. */
-    private readonly onLead: () => void = () => {},
+    /** Called when the first leader is found, before its values are written. */
+    private readonly onLead: () => void,
   ) {
     this.barSpeed = new BarSpeed(log.sink);
   }
@@ -77,19 +79,19 @@ export class LearningReader {
     this.headers.countLine(line.text);
     const record = this.parser.parse(line);
     if (record) this.headers.apply(record);
-    if (!record?.shape.metrics.length) this.passes.readRemark(line.text);
+    if (!record?.shape.metrics.length) this.passes.readOtherLine(line.text);
     else if (this.add(record)) return true;
     if (line.bar) this.followPlainBar(line.bar, record);
-    else if (!record?.shape.loss || !record.shape.counters.length) this.readRemark(line.text);
+    else if (!record?.shape.loss || !record.shape.counters.length) this.readOtherLine(line.text);
     return false;
   }
 
-  /** Whether a last line with no newline is whole: it is a bar with a loss, and a bar's line ends only with the next. */
+  /** Whether a last line without a newline is whole. A bar's is: it gets its end only when the next drawing begins. */
   acceptsUnfinished({ bar }: Line): boolean {
     return bar !== undefined && (this.leader !== undefined || /loss/i.test(bar.description + bar.postfix));
   }
 
-  /** Takes back all that it wrote, since another reader knows this log better. */
+  /** Withdraws all that it wrote, since another reader has claimed the log. */
   withdraw(): void {
     for (const kind of this.open) kind.withdraw();
     this.barSpeed.withdraw();
@@ -131,20 +133,20 @@ export class LearningReader {
     const hasPlace = found !== undefined || shape.isEvaluation || !ownCounter(kind.last);
     if (!axis && !(leader && hasPlace && addsToTraining(undecided) && !countsSomethingElse(kind, leader))) return;
 
-    if (axis && this.outranks(kind, axis)) this.lead(kind, axis);
+    if (axis && this.shouldLead(kind, axis)) this.lead(kind, axis);
     const qualifier = !axis && shape.epoch ? 'epoch' : undefined;
     this.open.push(kind);
     for (const record of kind.open(new KindSeries(this.log.sink, this.takenTags, qualifier), axis))
       this.write(kind, record);
   }
 
-  private outranks(kind: LineKind, axis: Axis): boolean {
+  private shouldLead(kind: LineKind, axis: Axis): boolean {
     const { leader } = this;
     if (!leader) return true;
-    const lead = standing(leader, leader.axis!) - standing(kind, axis);
-    if (lead === 0 && isShorterPass(kind, leader)) return false;
-    if (lead === 0 && isWholeOf(kind, leader)) return true;
-    return lead === 0 ? kind.streak > Math.min(leader.longestStreak, STREAK_THAT_LEADS) : lead > 0;
+    const advantage = leadPriority(leader, leader.axis!) - leadPriority(kind, axis);
+    if (advantage === 0 && isShorterPass(kind, leader)) return false;
+    if (advantage === 0 && isWholeOf(kind, leader)) return true;
+    return advantage === 0 ? kind.streak > Math.min(leader.longestStreak, STREAK_THAT_LEADS) : advantage > 0;
   }
 
   private lead(kind: LineKind, axis: Axis): void {
@@ -175,7 +177,7 @@ export class LearningReader {
       kind.expectRestart();
     const stepBefore = kind.step;
     if (!kind.writeOnAxis(record)) return;
-    if (kind !== this.leader && kind.axis.kind === this.leader?.axis?.kind && this.outranks(kind, kind.axis))
+    if (kind !== this.leader && kind.axis.kind === this.leader?.axis?.kind && this.shouldLead(kind, kind.axis))
       this.lead(kind, kind.axis);
     if (kind === this.leader) this.advance(kind, record, stepBefore);
   }
@@ -210,7 +212,7 @@ export class LearningReader {
     this.log.progress.setStep(bar.count);
   }
 
-  private readRemark(text: string): void {
+  private readOtherLine(text: string): void {
     if (this.totals.read(text) && this.leader) this.publishTotal();
     if (this.leader && FINISHED.test(text)) this.log.progress.finish();
   }

@@ -1,35 +1,39 @@
-// Judges a kind of line: whether it is of a training at all, whether it should lead, and where its values go.
+// Decides for a kind of line whether a training printed it, whether it leads, and at which step its values go.
 import type { Axis } from './axis.ts';
 import { isTimeOrScore, type LineKind } from './kind.ts';
-import { type LineRecord, ownCounter } from './parser.ts';
-import { COUNTER_RANK, namesScoreOrRate } from './words.ts';
+import { type LineRecord, ownCounter } from './record.ts';
+import { COUNTER_PRIORITY, LOSS_PRIORITY, namesScoreOrRate } from './words.ts';
 
 const FEWEST_LINES_WITHOUT_LOSS = 3;
 const MOST_METRICS_OF_A_REMARK = 4;
-const AXIS_RANK = { counter: 0, epoch: 1, lines: 2 } as const;
 
 /** Lower leads: a training loss beats none, then steps beat epochs, and then a name that plainly says "loss" wins. */
-export function standing({ shape: { loss, isEvaluation, counters } }: LineKind, axis: Axis): number {
-  const lossRank = loss === undefined || isEvaluation ? 3 : loss.lossRank!;
-  if (axis.kind === 'lines') return 100 + lossRank;
+export function leadPriority({ shape: { loss, isEvaluation, counters } }: LineKind, axis: Axis): number {
+  const lossPriority = isEvaluation ? undefined : loss?.lossPriority;
+  if (axis.kind === 'lines') return 100 + (lossPriority ?? 3);
+  const byAxis = axis.kind === 'epoch' ? 10 : 0;
+  if (lossPriority !== undefined) return byAxis + Number(lossPriority === LOSS_PRIORITY.vague);
   // A line that calls its counter the global step is the training's, even without a loss.
-  if (lossRank === 3 && !isEvaluation && counters.some(({ rank }) => rank === COUNTER_RANK.global)) return 5;
-  return (lossRank === 3 ? 50 : 0) + 10 * AXIS_RANK[axis.kind] + Number(lossRank === 2);
+  return !isEvaluation && counters.some(({ priority }) => priority === COUNTER_PRIORITY.global) ? 5 : 50 + byAxis;
 }
 
-/** Where a record has one key a line, its total loss leads rather than the part that is printed first. */
+/** Where each metric has a line of its own, the whole loss leads rather than the part that is printed first. */
 export const isWholeOf = ({ last: whole }: LineKind, { last: part }: LineKind): boolean =>
-  whole.shape.loss?.lossRank === 0 && part.shape.loss?.lossRank === 1 && !ownCounter(whole) && !ownCounter(part);
+  whole.shape.loss?.lossPriority === LOSS_PRIORITY.whole &&
+  part.shape.loss?.lossPriority === LOSS_PRIORITY.part &&
+  !ownCounter(whole) &&
+  !ownCounter(part);
 
-/** Fewer batches in the same epoch are its validation's, even if more of them are printed. */
+/** A pass with a smaller total of batches in the same epoch is the validation, even if it prints more lines. */
 export function isShorterPass({ last: pass }: LineKind, { last: training }: LineKind): boolean {
   const [own, trained] = [ownCounter(pass)?.total, ownCounter(training)?.total];
   const isSameEpoch = pass.epoch !== undefined && pass.epoch.value === training.epoch?.value;
   return isSameEpoch && own !== undefined && trained !== undefined && own < trained;
 }
 
+/** Whether a kind counts in another unit than the leader, such as epochs beside steps, and would not lead. */
 export const isCoarser = (axis: Axis, leader: LineKind, kind: LineKind): boolean =>
-  axis.kind !== leader.axis!.kind && standing(kind, axis) >= standing(leader, leader.axis!);
+  axis.kind !== leader.axis!.kind && leadPriority(kind, axis) >= leadPriority(leader, leader.axis!);
 
 /** A line without a loss that counts towards another total is the progress of something else, such as loading. */
 export function countsSomethingElse({ shape, last }: LineKind, leader: LineKind): boolean {
@@ -38,12 +42,16 @@ export function countsSomethingElse({ shape, last }: LineKind, leader: LineKind)
   return ![...leader.last.counts, leader.last.epoch].some((count) => count?.total === total);
 }
 
-/** Predictions, test scores and downloads recur and count too. Without a training loss, the words must say more. */
+/** Lines of predictions, test scores and downloads recur and have counters too, so without a training loss more is asked. */
 export function isOfTraining({ shape, last, undecided }: LineKind, axis: Axis): boolean {
   const { loss, isEvaluation } = shape;
-  if (loss && !isEvaluation && (loss.lossRank! < 2 || (axis.kind !== 'lines' && loss.words.startsWith('train'))))
+  if (
+    loss &&
+    !isEvaluation &&
+    (loss.lossPriority !== LOSS_PRIORITY.vague || (axis.kind !== 'lines' && loss.words.startsWith('train')))
+  )
     return true;
-  const step = shape.counters.find(({ rank }) => rank <= COUNTER_RANK.step);
+  const step = shape.counters.find(({ priority }) => priority <= COUNTER_PRIORITY.step);
   const isNumbered = axis.kind !== 'lines' && (step !== undefined || shape.epoch !== undefined);
   if (loss && isEvaluation)
     return isNumbered && (axis.kind === 'epoch' || (step !== undefined && step.totalAt === undefined));
@@ -83,12 +91,12 @@ export function addsToTraining(records: readonly LineRecord[]): boolean {
   return hasLoss || (shape.metrics.some(isTimeOrScore) && shape.metrics.length <= MOST_METRICS_OF_A_REMARK);
 }
 
-/** A line with no axis goes at its own step if that is about where training is, and else just there. */
+/** The step for a line with no axis: its own counter if that is near the leader's step, and otherwise the leader's step. */
 export function stepBeside({ trainingStep, counts, epoch }: LineRecord, leader: LineKind | undefined): number {
   const own =
     leader?.axis?.kind === 'epoch'
       ? epoch
-      : counts.find(({ rank }) => rank < COUNTER_RANK.unknown && rank !== COUNTER_RANK.bar);
+      : counts.find(({ priority }) => priority < COUNTER_PRIORITY.unknown && priority !== COUNTER_PRIORITY.bar);
   const reached = trainingStep ?? 0;
   const isNear = own !== undefined && own.value >= reached && own.value <= reached + 2 * (leader?.stride ?? 1);
   const isSameCounter =

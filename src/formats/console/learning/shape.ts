@@ -7,10 +7,10 @@
 import { type Item, itemsIn } from './items.ts';
 import type { Unit } from './units.ts';
 import {
-  COUNTER_RANK,
-  counterRankOf,
+  COUNTER_PRIORITY,
+  counterPriorityOf,
   isNoMetric,
-  lossRankOf,
+  lossPriorityOf,
   namesEpoch,
   namesRank,
   namesTime,
@@ -23,8 +23,8 @@ export interface CounterSlot {
   name: string;
   at: number;
   totalAt?: number;
-  /** One of COUNTER_RANK. */
-  rank: number;
+  /** One of COUNTER_PRIORITY. */
+  priority: number;
   scale: number;
 }
 
@@ -36,7 +36,7 @@ export interface MetricSlot {
   parts: Item['parts'];
   unit?: Unit['kind'];
   isEvaluation: boolean;
-  lossRank?: number;
+  lossPriority?: number;
 }
 
 export interface Shape {
@@ -48,7 +48,7 @@ export interface Shape {
   isEvaluation: boolean;
   /** The best of the training losses, or in an evaluation's line the best of its losses. */
   loss?: MetricSlot;
-  /** It speaks of saving, resuming or the best so far, so its counters need not be the current ones. */
+  /** A remark is a line about saving, resuming or the best result so far. Its counters may not be the current ones. */
   isRemark: boolean;
   /** It says whether it is of training or of an evaluation. */
   namesSplit: boolean;
@@ -88,15 +88,12 @@ export function shapeOf(texts: readonly string[], hasDecimals: (at: number) => b
   // `Train: 0.91, Val: 0.80, Test: 0.79` are scores, though `train: 2.3 | val: 2.4` are losses.
   if (shape.metrics.some(({ words }) => words === 'test'))
     for (const metric of shape.metrics)
-      if (/^(?:train|val|valid|test)$/.test(metric.words)) metric.lossRank = undefined;
-  const training = shape.metrics.filter((metric) => !metric.isEvaluation && (metric.lossRank ?? 2) < 2);
-  const isEvaluated = ({ isEvaluation }: MetricSlot): boolean => isEvaluation;
-  shape.isEvaluation = training.length === 0 && shape.metrics.length > 0 ? evaluates(shape.metrics) : false;
-  if (shape.metrics.length === 0) shape.isEvaluation = split !== undefined && split !== 'train';
+      if (/^(?:train|val|valid|test)$/.test(metric.words)) metric.lossPriority = undefined;
+  shape.isEvaluation = shape.metrics.length > 0 ? evaluates(shape.metrics) : isEvaluationSplit(split);
   const losses = shape.metrics.filter(
-    (each) => each.lossRank !== undefined && isEvaluated(each) === shape.isEvaluation,
+    (each) => each.lossPriority !== undefined && each.isEvaluation === shape.isEvaluation,
   );
-  shape.loss = losses.sort((a, b) => a.lossRank! - b.lossRank!)[0];
+  shape.loss = losses.sort((a, b) => a.lossPriority! - b.lossPriority!)[0];
   return shape;
 }
 
@@ -106,11 +103,13 @@ export function evaluationShape(shape: Shape, split: string): Shape {
   return { ...shape, metrics, isEvaluation: true, loss: shape.loss && metrics[shape.metrics.indexOf(shape.loss)] };
 }
 
-/** With no training loss, a line is an evaluation's if it has an evaluation loss, or mostly such metrics. */
+const isEvaluationSplit = (split: string | undefined): boolean => split !== undefined && split !== 'train';
+
+/** With no training loss, a line is an evaluation's if it has an evaluation loss, or a third of its metrics are one's. */
 function evaluates(metrics: readonly MetricSlot[]): boolean {
   const evaluated = metrics.filter(({ isEvaluation }) => isEvaluation);
-  if (metrics.some(({ isEvaluation, lossRank }) => !isEvaluation && lossRank !== undefined)) return false;
-  return evaluated.some(({ lossRank }) => lossRank !== undefined) || 3 * evaluated.length >= metrics.length;
+  if (metrics.some(({ isEvaluation, lossPriority }) => !isEvaluation && lossPriority !== undefined)) return false;
+  return evaluated.some(({ lossPriority }) => lossPriority !== undefined) || 3 * evaluated.length >= metrics.length;
 }
 
 /** A whole number, or one like `12.5k`. */
@@ -119,50 +118,50 @@ const mayCount = ({ unit }: Item, hasDecimals: boolean): boolean =>
 
 function addCounter(shape: Shape, item: Item, words: string, next: Item | undefined): boolean {
   const { name, at, totalAt, unit } = item;
-  const slot = (rank: number): CounterSlot => ({ name, at, totalAt, rank, scale: unit?.scale ?? 1 });
+  const slot = (priority: number): CounterSlot => ({ name, at, totalAt, priority, scale: unit?.scale ?? 1 });
   const isBare = words === '' || /^(?:train(?:ing)?|progress|val\w*|test\w*|eval\w*)$/.test(words);
   const isFirst = shape.counters.length + shape.metrics.length === 0;
   // `[1/25][50/391]`, `Train: 3 [50/391]` and `[1, 2000]` give the epoch first.
   const leadsAnother = isBare && isFirst && next?.name === '' && /^[\s\][(),%|:-]*$/.test(next.lead);
   if (!shape.epoch && (namesEpoch(words) || leadsAnother)) {
-    shape.epoch = slot(namesEpoch(words) ? COUNTER_RANK.other : COUNTER_RANK.unknown);
+    shape.epoch = slot(namesEpoch(words) ? COUNTER_PRIORITY.other : COUNTER_PRIORITY.unknown);
     return true;
   }
   // `loss: 0.5 [64/600]` gives it last.
   const isRatio =
     totalAt !== undefined && (shape.metrics.length === 0 || (item.standsApart && shape.counters.length === 0));
   const isUnnamed = isBare && (isRatio || isFirst);
-  const rank = counterRankOf(words) ?? (isUnnamed ? COUNTER_RANK.unnamed : undefined);
-  if (rank !== undefined) shape.counters.push(slot(totalAt === undefined && isBare ? COUNTER_RANK.other : rank));
+  const priority = counterPriorityOf(words) ?? (isUnnamed ? COUNTER_PRIORITY.unnamed : undefined);
+  if (priority !== undefined)
+    shape.counters.push(slot(totalAt === undefined && isBare ? COUNTER_PRIORITY.other : priority));
   // The first number of a line may count under any name, as in `Sample 1000, pi loss 0.7`.
-  else if (isFirst && lossRankOf(words) === undefined && !isNoMetric(words))
-    shape.counters.push(slot(totalAt === undefined ? COUNTER_RANK.unknown : COUNTER_RANK.unnamed));
-  return rank !== undefined || (isFirst && totalAt !== undefined);
+  else if (isFirst && lossPriorityOf(words) === undefined && !isNoMetric(words))
+    shape.counters.push(slot(totalAt === undefined ? COUNTER_PRIORITY.unknown : COUNTER_PRIORITY.unnamed));
+  return priority !== undefined || (isFirst && totalAt !== undefined);
 }
 
 function addMetric(shape: Shape, item: Item, words: string, splitBefore: string | undefined): void {
-  const { name, at, averageAt, unit, parts } = item;
+  const { at, averageAt, unit, parts } = item;
   const isStepTime = unit?.kind === 'step time' || unit?.kind === 'step rate';
   if ((words === '' && !unit?.label && !isStepTime) || isNoMetric(words)) return;
   const own = splitIn(words);
   // In `train loss 0.4, val loss 0.5, lr 0.1, time 9s`, the last two are not the evaluation's.
-  const hasTrainingLoss = shape.metrics.some((metric) => metric.lossRank !== undefined && !metric.isEvaluation);
+  const hasTrainingLoss = shape.metrics.some((metric) => metric.lossPriority !== undefined && !metric.isEvaluation);
   const isShared =
     /\b(?:lr|learning rate)\b/.test(words) || (!own && hasTrainingLoss && (isStepTime || namesTime(words)));
   const split = isShared ? undefined : (own ?? splitBefore);
-  const isEvaluation = split !== undefined && split !== 'train';
-  const label = unit?.label === undefined || name.endsWith(')') ? '' : ` (${unit.label})`;
-  const bare = isStepTime
-    ? 'step time (s)'
-    : words === ''
-      ? unit?.kind === 'duration'
-        ? 'time (s)'
-        : unit!.label!
-      : name + label;
+  const isEvaluation = isEvaluationSplit(split);
+  const bare = isStepTime ? 'step time (s)' : tagOf(item, words);
   // The prefix is what tells the rest of the program that it is an evaluation's.
   const isMarked = !isStepTime && /\b(?:val|valid|validation|eval|evaluation|test)\b/.test(words);
   const tag = isEvaluation && !isMarked ? `${split}/${bare}` : bare;
   if (shape.metrics.some((metric) => metric.tag === tag)) return;
-  const lossRank = unit && (unit.kind !== 'other' || unit.label) ? undefined : lossRankOf(words);
-  shape.metrics.push({ tag, words, at, averageAt, parts, unit: unit?.kind, isEvaluation, lossRank });
+  const lossPriority = unit && (unit.kind !== 'other' || unit.label) ? undefined : lossPriorityOf(words);
+  shape.metrics.push({ tag, words, at, averageAt, parts, unit: unit?.kind, isEvaluation, lossPriority });
+}
+
+/** The name with its unit, or the unit alone for a number without a name. */
+function tagOf({ name, unit }: Item, words: string): string {
+  if (words === '') return unit?.kind === 'duration' ? 'time (s)' : unit!.label!;
+  return unit?.label === undefined || name.endsWith(')') ? name : `${name} (${unit.label})`;
 }

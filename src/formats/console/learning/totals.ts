@@ -1,7 +1,7 @@
 // How long the training is, from the settings that a job prints as it starts: `max_iters = 5000`, `Namespace(epochs=90)`.
 import type { Bar } from '../tqdm.ts';
 
-const CUE = /epoch|step|iter|update/i;
+const PREFILTER = /epoch|step|iter|update/i;
 const SETTING =
   /(?<!\w|(?:scheduler|warmup|env|eval|test)\w{0,9}\.)((?:[a-z]+[_ -]){0,3}?(?:n?epochs?|steps?|n?iters?|iterations?|updates?)(?:_num)?)['"]?(?:\s*[:=]\s*|\s*\.{3,}\s*|[ \t]{3,})['"]?(\d[\d,]{0,14}(?:\.0)?)(?![\d./e])/gi;
 /** `max: 24 epochs`, `training for 90 epochs` */
@@ -33,7 +33,7 @@ export class Totals {
 
   /** Returns whether the line gave a total. */
   read(text: string): boolean {
-    if (!CUE.test(text)) return false;
+    if (!PREFILTER.test(text)) return false;
     const { steps, epochs } = this;
     for (const [, name, printed] of text.matchAll(SETTING)) this.take(name!, printed!);
     const [, printed, unit] = SENTENCE.exec(text) ?? [];

@@ -27,18 +27,18 @@ const NOT_A_COUNTER =
 export const namesEpoch = (words: string): boolean =>
   EPOCH.test(words) && !NOT_A_COUNTER.test(words) && !/\b(?:num|n|total|start) epochs?$/.test(words);
 
-/** Where a line has several counters that rise, the lowest of these is the step. */
-export const COUNTER_RANK = { global: 0, step: 1, bar: 2, batch: 3, unnamed: 4, other: 5, unknown: 6 } as const;
+/** Where a line has several counters that rise, the one with the lowest priority number is the step. */
+export const COUNTER_PRIORITY = { global: 0, step: 1, bar: 2, batch: 3, unnamed: 4, other: 5, unknown: 6 } as const;
 
-// biome-ignore format: one row per rank
+// biome-ignore format: one row per priority
 const COUNTERS: readonly [RegExp, number][] = [
-  [/\b(?:(?:global|glob|g|acc|total|tot|overall) ?(?:steps?|iters?|iterations?|it)|num updates|n updates)$/, COUNTER_RANK.global],
-  [/\b(?:steps?|stp|iters?|iterations?|itr|ite|it|updates?)(?: (?:num|no|number|idx|index|id|count))?$|迭代|步/, COUNTER_RANK.step],
-  [/\b(?:batch|batches|mini ?batch|idx)(?: (?:num|no|number|idx|index|id))?$|^[bi]$|批/, COUNTER_RANK.batch],
-  [/\b(?:episodes?|rounds?|generation|timesteps|frames|kimg|tick)$/, COUNTER_RANK.other],
+  [/\b(?:(?:global|glob|g|acc|total|tot|overall) ?(?:steps?|iters?|iterations?|it)|num updates|n updates)$/, COUNTER_PRIORITY.global],
+  [/\b(?:steps?|stp|iters?|iterations?|itr|ite|it|updates?)(?: (?:num|no|number|idx|index|id|count))?$|迭代|步/, COUNTER_PRIORITY.step],
+  [/\b(?:batch|batches|mini ?batch|idx)(?: (?:num|no|number|idx|index|id))?$|^[bi]$|批/, COUNTER_PRIORITY.batch],
+  [/\b(?:episodes?|rounds?|generation|timesteps|frames|kimg|tick)$/, COUNTER_PRIORITY.other],
 ];
 
-export const counterRankOf = (words: string): number | undefined =>
+export const counterPriorityOf = (words: string): number | undefined =>
   NOT_A_COUNTER.test(words) ? undefined : COUNTERS.find(([pattern]) => pattern.test(words))?.[1];
 
 const LOSS = /loss(?!y|less)|^trl$|损失/;
@@ -51,14 +51,18 @@ const FILLER =
 const OTHER_LOSS_NAMES =
   /^(?:cost|nll|cross ?entropy|xent|ce|bce|mse|obj|objective|criterion|elbo|nelbo|l|l \w+(?: \w+)?|ls|err|error)$/;
 
-/** 0 for the whole loss, 1 for one of its parts, and 2 for a name such as `cost` that may stand for it. */
-export function lossRankOf(words: string): number | undefined {
+/** Lowest first: the whole loss, one of its parts, and a name such as `cost` that may or may not be a loss. */
+export const LOSS_PRIORITY = { whole: 0, part: 1, vague: 2 } as const;
+
+/** Undefined for a name that is no loss. */
+export function lossPriorityOf(words: string): number | undefined {
   const rest = words.replace(EVALUATION, (word) => (word.endsWith('loss') ? 'loss' : '')).replace(FILLER, '');
   // `train: 2.31 | val: 2.40`
   const isBareSplit = !words.includes(' ') && rest.trim() === '' && splitIn(words) !== undefined;
-  if (!LOSS.test(words)) return isBareSplit || OTHER_LOSS_NAMES.test(rest.trim()) ? 2 : undefined;
+  if (!LOSS.test(words)) return isBareSplit || OTHER_LOSS_NAMES.test(rest.trim()) ? LOSS_PRIORITY.vague : undefined;
   if (NOT_A_LOSS.test(words)) return undefined;
-  return /^(?:(?:train|total|avg|mean)?loss(?:es)?(?: +loss)?|(?:训练|平均|总)?损失值?)$/.test(rest.trim()) ? 0 : 1;
+  const isWhole = /^(?:(?:train|total|avg|mean)?loss(?:es)?(?: +loss)?|(?:训练|平均|总)?损失值?)$/.test(rest.trim());
+  return isWhole ? LOSS_PRIORITY.whole : LOSS_PRIORITY.part;
 }
 
 export const namesRank = (words: string): boolean =>

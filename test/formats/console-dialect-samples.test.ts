@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { ROWS } from '../../src/formats/console/dialects.ts';
+import { DIALECTS } from '../../src/formats/console/dialects/table.ts';
 import { readLog, traceback } from './console-support.ts';
 
 async function expectSample({ lines, points, step, totalSteps, isFinished = false }, options = {}) {
@@ -10,7 +10,7 @@ async function expectSample({ lines, points, step, totalSteps, isFinished = fals
   expect(log.facts.outcome?.state).toBe(isFinished ? 'finished' : undefined);
 }
 
-describe.each(ROWS)('$name', ({ samples }) => {
+describe.each(DIALECTS)('$name', ({ samples }) => {
   test.each(samples)('sample %#', (sample) => expectSample(sample));
   test('is found under any name', () => expectSample(samples[0], { name: 'result.txt' }));
   test("is read behind srun's labels", () =>
@@ -101,7 +101,7 @@ test.each([
     ]),
     ...losses('train loss', 0, 1),
   },
-])('$name needs no row', (sample) => expectSample(sample));
+])('$name needs no dialect', (sample) => expectSample(sample));
 
 const kerasBar = (count) => `\r${count}/9 ${'━'.repeat(20)} 1s 90ms/step - loss: 0.${count}000`;
 

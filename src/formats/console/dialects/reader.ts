@@ -1,18 +1,18 @@
-// Applies one row's rules to the lines of one file.
+// Applies one dialect's rules to the lines of one file.
 import type { Settings } from '../../../model/sink.ts';
 import { findDate } from '../../framing/dates.ts';
-import type { ConsoleLog, Field } from '../dialect.ts';
+import type { ConsoleLog, Field } from '../console-log.ts';
 import type { Line } from '../line.ts';
 import { OncePerStep } from '../once-per-step.ts';
-import type { Action, MarkRule, MetricsRule, RewriteRule, Row } from './row.ts';
+import type { Action, Dialect, MarkRule, MetricsRule, RewriteRule } from './dialect.ts';
 
-/** The metrics that were written from a line, or the lines that the general reader gets in its place. */
+/** The metrics that were written from a line, or else the lines that the general reader gets in its place. */
 export interface Reading {
   fields?: readonly Field[];
   lines?: readonly Line[];
 }
 
-export class RowReader {
+export class DialectReader {
   private readonly rules: ((line: Line) => Reading | undefined)[];
   private readonly points: OncePerStep;
   private isInBlock = false;
@@ -20,11 +20,11 @@ export class RowReader {
   private step?: number;
 
   constructor(
-    private readonly row: Row,
+    private readonly dialect: Dialect,
     private readonly log: ConsoleLog,
   ) {
     this.points = new OncePerStep(log.sink);
-    this.rules = row.rules.map((rule) => {
+    this.rules = dialect.rules.map((rule) => {
       if ('metrics' in rule) return (line) => this.readMetrics(rule, line);
       if ('mark' in rule) return (line) => this.readMark(rule, line);
       if ('rewrite' in rule) return (line) => rewrite(rule, line);
@@ -39,7 +39,7 @@ export class RowReader {
   }
 
   read(line: Line): Reading | undefined {
-    if (!this.row.cue.test(line.text)) return undefined;
+    if (!this.dialect.prefilter.test(line.text)) return undefined;
     for (const rule of this.rules) {
       const reading = rule(line);
       if (reading) return reading;
@@ -63,13 +63,13 @@ export class RowReader {
     if (evaluation) fields = fields.map(([name, value]) => [evaluation + name, value]);
     let wallSec = Number.NaN;
     for (const clock of rule.clocks) wallSec ||= clock === 'prefix' ? prefixSec : findDate(text.slice(0, match.index));
-    const isNews = Number.isSafeInteger(step) && this.points.append(fields, { step, wallSec, processLabel });
-    if (!isNews || evaluation !== undefined) return { fields };
+    const isNew = Number.isSafeInteger(step) && this.points.append(fields, { step, wallSec, processLabel });
+    if (!isNew || evaluation !== undefined) return { fields };
 
     const { progress } = this.log;
     const fromZero = globalStepField ? 1 : 0;
     this.step = step;
-    // The total is the job's, or else an epoch's. Past the first epoch, the step has overtaken an epoch's total.
+    // The printed total may be one epoch's. If the step has passed it, it is not the job's.
     if (total) progress.setTotal(step <= Number(total) ? Number(total) + fromZero : undefined);
     progress.setStep(step + fromZero);
     progress.advance();
@@ -101,8 +101,8 @@ export class RowReader {
     this.log.sink.settings(settings);
     for (const [name, value] of Object.entries(settings)) {
       if (typeof value !== 'number' || value <= 0) continue;
-      if (name === this.row.totalSetting) this.log.progress.setTotal(value);
-      if (name === this.row.worldSizeSetting) this.log.sink.facts({ worldSize: value });
+      if (name === this.dialect.totalSetting) this.log.progress.setTotal(value);
+      if (name === this.dialect.worldSizeSetting) this.log.sink.facts({ worldSize: value });
     }
   }
 }

@@ -1,9 +1,9 @@
 // Picks the bar that counts a whole training's steps from among those for evaluation, downloads and single epochs.
-// A bar says nothing until there is evidence for it, since a wrong total is worse than none. Evidence is a Trainer's
+// A bar is not used until there is evidence for it, since a wrong total is worse than none. Evidence is a Trainer's
 // dict printed through it, a banner that gives its total (`Total optimization steps = 1,000`), or a name like `Steps:`.
-import { BarSpeed } from './bar-speed.ts';
-import type { ConsoleLog } from './dialect.ts';
-import { type Bar, isDrawnEveryStep } from './tqdm.ts';
+import { BarSpeed } from '../bar-speed.ts';
+import type { ConsoleLog } from '../console-log.ts';
+import { type Bar, isDrawnEveryStep } from '../tqdm.ts';
 
 /** diffusers and verl, among others, name their one bar so. */
 const WHOLE_TRAINING = /^(?:(?:train(?:ing)? |total )?steps|training progress)$/i;

@@ -14,16 +14,16 @@
 //   {'loss': 1.9, ...}
 //
 // With no slot and no bar, the step is estimated from the epoch or the dicts are just counted, and the log says so.
-import type { ConsoleLog } from './dialect.ts';
-import type { LogDict } from './hf-dict.ts';
-import { type Bar, isDrawnEveryStep } from './tqdm.ts';
+import type { ConsoleLog } from '../console-log.ts';
+import { type Bar, isDrawnEveryStep } from '../tqdm.ts';
+import type { LogDict } from './dict.ts';
 
 /** Far more than fit in Python's buffer. Slots pile up for good when stdout goes to another file. */
 const MOST_SLOTS = 4096;
 /** Version 4 prints the epoch to two decimals. */
 const EPOCH_ROUNDING = 0.005;
 
-const DOUBTS = {
+const GUESS_NOTES = {
   counted: 'no progress bar gives the steps of the printed metrics, so they are numbered in order',
   estimated: 'some printed metrics have no progress bar after them, so their steps are estimated',
 };
@@ -72,12 +72,12 @@ export class DictSteps {
   pause(isMidLine: boolean): void {
     const { waiting } = this;
     if (!waiting) return;
-    const step = this.foresee(waiting);
+    const step = this.predictStep(waiting);
     if (step !== undefined) this.placeOnTime(waiting, step);
     else if (waiting.followsWipe || isMidLine) {
       this.log.sink.leftover('the last metrics wait for the progress bar that gives their step', 0, 'note');
     } else {
-      this.doubt('estimated');
+      this.noteGuess('estimated');
       this.placeOnTime(waiting, waiting.barBefore.count);
     }
   }
@@ -94,7 +94,7 @@ export class DictSteps {
   }
 
   /** The step that the next drawing will show, where it is all but certain. */
-  private foresee({ dict, barBefore }: Waiting): number | undefined {
+  private predictStep({ dict, barBefore }: Waiting): number | undefined {
     const { count, total, stepSec } = barBefore;
     if (this.slots.length > 0) return undefined;
     if (isDrawnEveryStep(barBefore) || count === total) return count;
@@ -132,14 +132,14 @@ export class DictSteps {
     this.write(dict, Math.max(step, this.last?.step ?? 0), wallSec);
   }
 
-  /** Never goes back, which would pass for a resume. */
+  /** Never goes back, which would look like a resume. */
   private placeByGuess(dict: LogDict, wallSec: number, totalSteps: number): void {
     const { scale, last } = this;
     const lastStep = last?.step ?? 0;
     const scaled = scale && dict.epoch ? Math.round((scale.step * dict.epoch) / scale.epoch) : Number.NaN;
     const counted = dict.kind !== 'training' && last?.epoch === dict.epoch ? lastStep : lastStep + 1;
     const isScaled = Number.isFinite(scaled);
-    this.doubt(isScaled ? 'estimated' : 'counted');
+    this.noteGuess(isScaled ? 'estimated' : 'counted');
     this.write(dict, isScaled ? Math.max(lastStep, Math.min(scaled, totalSteps)) : counted, wallSec);
   }
 
@@ -147,14 +147,14 @@ export class DictSteps {
     for (const [tag, value] of fields) this.log.sink.series(tag).append(step, wallSec, value);
     this.last = { step, epoch };
     if (kind !== 'training') return;
-    // A first point can be out of the rhythm, as with `logging_first_step`, but later steps are multiples of it.
+    // Logged steps are multiples of the interval. The first may not be, as with `logging_first_step`.
     const interval = step - this.trainingStep;
     this.trainingInterval = step > 1 && step % interval === 0 ? interval : undefined;
     this.trainingStep = step;
   }
 
-  private doubt(axis: keyof typeof DOUBTS): void {
-    this.log.note(DOUBTS[axis]);
-    this.log.sink.facts({ guessedSteps: axis });
+  private noteGuess(guess: keyof typeof GUESS_NOTES): void {
+    this.log.note(GUESS_NOTES[guess]);
+    this.log.sink.facts({ guessedSteps: guess });
   }
 }

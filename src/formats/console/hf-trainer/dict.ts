@@ -1,7 +1,7 @@
 // The Python dict that the Hugging Face Trainer prints at each log call. Since version 5 its floats are quoted.
 
-import { parseNumber } from '../framing/numbers.ts';
-import type { Field } from './dialect.ts';
+import { parseNumber } from '../../framing/numbers.ts';
+import type { Field } from '../console-log.ts';
 
 export interface LogDict {
   kind: 'training' | 'evaluation' | 'closing';

@@ -1,6 +1,7 @@
-// Programs whose progress bars are not tqdm's.
+// Lightning's rich progress bar, and the end of `fit`. Its tqdm bar needs no rule.
+
+import type { Dialect, Translator } from './dialect.ts';
 import { readForeignBar } from './foreign-bar.ts';
-import type { Row, Translator } from './row.ts';
 
 const RICH_BAR =
   /[━╸╺] (?<count>\d{1,9})\/(?<total>\d{1,9}) {1,9}(?<elapsed>\d{1,3}:\d\d:\d\d) • (?:\d{1,4} days?, )?[\d:-]{7,9} {1,9}(?<rate>[\d.]{1,9})it\/s {0,9}(?:v_num: \S{1,40})?(?<postfix>(?: ?[\w/.@-]{1,80}: \S{1,40}){0,100})/;
@@ -18,9 +19,9 @@ const translateRichBar: Translator = (line) => {
   return lines;
 };
 
-export const lightning: Row = {
+export const lightning: Dialect = {
   name: 'Lightning 1.5 to 2',
-  cue: / • |`Trainer\.fit` stopped/,
+  prefilter: / • |`Trainer\.fit` stopped/,
   rules: [{ mark: /`Trainer\.fit` stopped: `max_/, does: ['finish'] }, { translator: () => translateRichBar }],
   samples: [
     {
@@ -56,31 +57,6 @@ export const lightning: Row = {
       step: 40,
       totalSteps: 40,
       isFinished: true,
-    },
-  ],
-};
-
-const LOGGED_BAR =
-  /Progress on:(?<description>.{0,100}?) (?<count>[\d.]{1,6}[kMG]?)[a-z]{0,12}\/(?<total>[\d.]{1,6}[kMG]?)[a-z]{0,12} rate:(?:-|(?<rate>[\d.]{1,9})(?:(?<inverse>s\/[a-z]{1,12})|[a-z]{1,12}\/s)) remaining:\S{1,12} elapsed:(?<elapsed>[\d:]{5,12}) postfix:(?<postfix>.{0,2000})/;
-
-export const tqdmLoggable: Row = {
-  name: 'tqdm-loggable 0.2',
-  cue: /Progress on:/,
-  rules: [{ translator: () => (line) => readForeignBar(LOGGED_BAR, line) }],
-  samples: [
-    {
-      lines: [
-        'INFO Progress on:train 20.0it/3.00kit rate:2.0it/s remaining:24:50 elapsed:00:10 postfix:loss=0.75',
-        'INFO Progress on:train 40.0it/3.00kit rate:2.0it/s remaining:24:40 elapsed:00:20 postfix:loss=0.5',
-      ],
-      points: {
-        loss: [
-          [20, 0.75],
-          [40, 0.5],
-        ],
-      },
-      step: 40,
-      totalSteps: 3000,
     },
   ],
 };

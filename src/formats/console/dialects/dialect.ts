@@ -1,13 +1,13 @@
-// A dialect is a row: a cue, rules that are tried in order, and samples that the tests run.
+// A dialect describes one program's lines: a prefilter, rules that are tried in order, and samples that the tests run.
 import type { Settings } from '../../../model/sink.ts';
-import type { Field } from '../dialect.ts';
+import type { Field } from '../console-log.ts';
 import type { Line } from '../line.ts';
 
-export interface Row {
+export interface Dialect {
   /** The program, and the versions that print these lines. */
   name: string;
-  /** Found in every line that a rule needs. The cues of all rows are joined, so no flags, and mostly plain text. */
-  cue: RegExp;
+  /** Matches every line that a rule needs. All prefilters are joined into one, so use no flags and mostly plain text. */
+  prefilter: RegExp;
   rules: readonly Rule[];
   /** The settings that give the total steps and the number of ranks. */
   totalSetting?: string;
@@ -17,17 +17,17 @@ export interface Row {
 
 export type Rule = MetricsRule | MarkRule | RewriteRule | TranslateRule;
 
-/** A line that is read here. The general reader then leaves the log alone. */
+/** A line whose metrics the dialect reads itself. After the first such line, the general reader stops. */
 export interface MetricsRule {
   /** Its groups are `step` and `total`. Without a step, the line is at the last one. */
   metrics: RegExp;
   /** Reads what follows the match. */
   fields(text: string): Field[];
-  /** Put before each tag. An evaluation does not move progress. */
+  /** Set for an evaluation's line, which does not move progress. It is put before each tag, and may be empty. */
   evaluation?: string;
   /** Where the wall time is looked for, in order. */
   clocks: readonly ('prefix' | 'text')[];
-  /** A field that counts over all epochs, where the groups count within one. All three then start at 0. */
+  /** The field that holds the step, where `step` and `total` count within one epoch. All three then count from 0. */
   globalStepField?: string;
 }
 

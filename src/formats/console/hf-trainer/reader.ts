@@ -1,11 +1,11 @@
 // The Hugging Face Trainer: dicts of metrics on stdout, and tqdm bars on stderr that hold the step.
-
-import { parseNumber } from '../framing/numbers.ts';
-import type { ConsoleLog, Dialect, DialectReader, Field } from './dialect.ts';
+// It is not a dialect, because its steps are on other lines than its metrics.
+import { parseNumber } from '../../framing/numbers.ts';
+import type { ConsoleLog, Field } from '../console-log.ts';
+import type { Line } from '../line.ts';
+import { type Bar, isWipe } from '../tqdm.ts';
+import { findLogDict, type LogDict } from './dict.ts';
 import { DictSteps } from './dict-steps.ts';
-import { findLogDict, type LogDict } from './hf-dict.ts';
-import type { Line } from './line.ts';
-import { type Bar, isWipe } from './tqdm.ts';
 import { TrainingBar } from './training-bar.ts';
 
 /** Printed under "Running training" when the log level is info. */
@@ -19,16 +19,15 @@ const BANNER_SETTINGS: readonly [RegExp, string][] = [
 ];
 const REMEMBERED_DICTS = 512;
 
-export const hfTrainer: Dialect = {
-  cue: /\{'/,
-  recognises: ({ text }) => text.startsWith("{'") && findLogDict(text) !== undefined,
-  open: (log) => new TrainerReader(log),
-};
+/** Found in any text that holds a line which `isTrainerLine` accepts. */
+export const TRAINER_PREFILTER = /\{'/;
+
+export const isTrainerLine = ({ text }: Line): boolean => text.startsWith("{'") && findLogDict(text) !== undefined;
 
 /** What has been printed since a bar was last drawn. */
 const emptyGap = () => ({ isWiped: false, hasOtherText: false, hasDict: false, hasTrainingDict: false });
 
-class TrainerReader implements DialectReader {
+export class TrainerReader {
   private readonly steps: DictSteps;
   private readonly bar: TrainingBar;
   private hasClaimed = false;
@@ -40,6 +39,7 @@ class TrainerReader implements DialectReader {
     this.bar = new TrainingBar(log, () => this.steps.restart());
   }
 
+  /** Sees every line. Returns the metrics that it held. */
   read(line: Line): Field[] | undefined {
     const { text, bar } = line;
     const found = bar ? undefined : findLogDict(text);
@@ -51,7 +51,7 @@ class TrainerReader implements DialectReader {
     return dict?.fields;
   }
 
-  /** A bar's line ends only when the next drawing begins. */
+  /** Whether a last line without a newline is whole. A bar's line gets its end only when the next drawing begins. */
   acceptsUnfinished({ text, bar }: Line): boolean {
     return bar ? this.bar.continues(bar) : findLogDict(text)?.end === text.length;
   }
@@ -66,7 +66,7 @@ class TrainerReader implements DialectReader {
     return !this.log.isLearnt && (kind !== 'training' || this.bar.current !== undefined || this.gap.isWiped);
   }
 
-  /** Only what is printed after the wipe went through the bar. */
+  /** Text from before the wipe was not printed by `tqdm.write`, so it is forgotten. */
   private noteWipe(): void {
     this.gap.isWiped = true;
     this.gap.hasOtherText = false;
@@ -92,7 +92,7 @@ class TrainerReader implements DialectReader {
     const { current, candidate } = this.bar;
     const isCandidateLive = candidate && (gap.isWiped || candidate.count < candidate.total);
     const barBefore = current ?? (isCandidateLive ? candidate : undefined);
-    if (!barBefore && this.isEcho(dict, processLabel)) return;
+    if (!barBefore && this.isCopyFromOtherProcess(dict, processLabel)) return;
     gap.hasDict = true;
     gap.hasTrainingDict ||= dict.kind === 'training';
     this.steps.add(dict, barBefore, gap.isWiped, wallSec);
@@ -102,7 +102,7 @@ class TrainerReader implements DialectReader {
   }
 
   /** With bars turned off, the first process of every node prints each dict. */
-  private isEcho({ epoch, fields }: LogDict, processLabel: string): boolean {
+  private isCopyFromOtherProcess({ epoch, fields }: LogDict, processLabel: string): boolean {
     const { processByDict } = this;
     const key = `${epoch} ${fields[0]}`;
     if ((processByDict.get(key) ?? processLabel) !== processLabel) return true;
