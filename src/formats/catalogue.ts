@@ -21,7 +21,7 @@ export interface CatalogueOptions {
 
 const BINARY: readonly Format[] = [tfevents, wandb];
 
-/** A format that parses a whole file at once calls `textOf` itself. */
+/** Makes a text format that grows take UTF-16 too. One that parses a whole file at once calls `textOf` itself. */
 function decodedAsText(format: Format): Format {
   return format.mode === 'paged' || format.mode === 'whole' || BINARY.includes(format) ? format : asText(format);
 }

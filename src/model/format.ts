@@ -47,7 +47,7 @@ export interface SequentialFormat extends Recognised {
    * a reading ends in damaged leftovers, as it does mid-write, the last good one stays for a moment.
    */
   mode?: 'append' | 'whole';
-  /** Its lines do not show whether they are whole, so a last one without a newline waits until the file is still. */
+  /** Its lines do not show whether they are whole, so a last one without a newline waits until the file is idle. */
   hasPlainLines?: boolean;
   open(sink: Sink, path: string): Decoder;
 }

@@ -2,21 +2,21 @@
 import { type Advance, BUFFER_BYTES, type Decoder, type SequentialFormat } from '../model/format.ts';
 import { LIMITS } from '../model/limits.ts';
 import type { FileTarget } from '../model/log-store.ts';
-import { EDGE_BYTES, Fingerprint } from './fingerprint.ts';
+import { Fingerprint, OVERLAP_BYTES } from './fingerprint.ts';
 import type { OpenFile } from './open-file.ts';
 
 const PIECE_BYTES = 1024 * 1024;
 /** A decoder must make progress when it is offered this much. */
 const LARGEST_PIECE_BYTES = 2 * LIMITS.lineBytes;
 
-const usualPiece = Buffer.allocUnsafeSlow(PIECE_BYTES + EDGE_BYTES);
+const usualPiece = Buffer.allocUnsafeSlow(PIECE_BYTES + OVERLAP_BYTES);
 
 export class FileReading {
   offset = 0;
-  /** Its last line was taken as whole, so it cannot go on if the file grows. */
-  isClosed = false;
-  /** Whether its decoder has yet to hear that the file is still. */
-  awaitsStillness = false;
+  /** A last line without a newline was taken as whole, so this reading cannot go on if the file grows. */
+  hasTakenLastLine = false;
+  /** Whether to call `advance` again once the file is idle, to take such a line. */
+  awaitsIdle = false;
   private readonly decoder: Decoder;
   private readonly fingerprint = new Fingerprint();
   private pieceBytes = PIECE_BYTES;
@@ -29,10 +29,10 @@ export class FileReading {
     this.decoder = format.open(target.sink, path);
   }
 
-  /** Reads and decodes one piece. `isStill`: the file has not changed for long. */
-  advance(file: OpenFile, isStill: boolean): Advance {
-    const start = Math.max(0, this.offset - EDGE_BYTES);
-    const buffer = this.pieceBytes > PIECE_BYTES ? Buffer.allocUnsafeSlow(this.pieceBytes + EDGE_BYTES) : usualPiece;
+  /** Reads and decodes one piece. `isIdle`: the file has not changed for a long time. */
+  advance(file: OpenFile, isIdle: boolean): Advance {
+    const start = Math.max(0, this.offset - OVERLAP_BYTES);
+    const buffer = this.pieceBytes > PIECE_BYTES ? Buffer.allocUnsafeSlow(this.pieceBytes + OVERLAP_BYTES) : usualPiece;
     const piece = file.read(buffer.subarray(0, Math.max(0, file.sizeBytes - start)), start);
     // Checked after reading, so that a rewrite between the two cannot mix old bytes with new.
     if (!this.fingerprint.matches(file, piece, start)) return 'rewritten';
@@ -48,8 +48,8 @@ export class FileReading {
       this.fingerprint.extend(consumed, start);
       if (target.problemCount() > problemsBefore) this.fingerprint.watchHoles(consumed, start);
     }
-    this.awaitsStillness = !isStill && this.decoder.endLine !== undefined;
-    if (atEnd && isStill && next >= offset && file.sizeBytes % BUFFER_BYTES !== 0) {
+    this.awaitsIdle = !isIdle && this.decoder.endLine !== undefined;
+    if (atEnd && isIdle && next >= offset && file.sizeBytes % BUFFER_BYTES !== 0) {
       this.endLine(piece.subarray(next - start));
     }
     if (next !== offset || atEnd) this.pieceBytes = PIECE_BYTES;
@@ -60,6 +60,6 @@ export class FileReading {
 
   private endLine(rest: Buffer): void {
     if (rest.length > 0 && this.decoder.endLine && !rest.includes(0)) this.target.forgetLeftover();
-    this.isClosed = this.decoder.endLine?.(rest, this.offset) ?? false;
+    this.hasTakenLastLine = this.decoder.endLine?.(rest, this.offset) ?? false;
   }
 }

@@ -2,9 +2,9 @@
 import { crc32 } from 'node:zlib';
 import type { OpenFile } from './open-file.ts';
 
-const HEAD_BYTES = 1024;
+const CHECKED_HEAD_BYTES = 1024;
 /** The bytes just before the read position, which are read again with each new piece. */
-export const EDGE_BYTES = 256;
+export const OVERLAP_BYTES = 256;
 const HOLE = Buffer.alloc(32);
 const MOST_HOLES = 8;
 
@@ -20,16 +20,16 @@ const checkedRangeOf = (bytes: Buffer, offset: number): CheckedRange => ({
   crc: crc32(bytes),
 });
 const NOTHING = checkedRangeOf(Buffer.alloc(0), 0);
-const scratch = Buffer.allocUnsafe(HEAD_BYTES);
+const scratch = Buffer.allocUnsafe(CHECKED_HEAD_BYTES);
 
 export class Fingerprint {
   private head = NOTHING;
-  private edge = NOTHING;
+  private overlap = NOTHING;
   private readonly holes: CheckedRange[] = [];
 
   /** `piece` was read from `offset` and includes the bytes just before the read position. */
   matches(file: OpenFile, piece: Buffer, offset: number): boolean {
-    return [this.edge, this.head, ...this.holes].every(({ offset: start, length, crc }) => {
+    return [this.overlap, this.head, ...this.holes].every(({ offset: start, length, crc }) => {
       const isInPiece = start >= offset && start + length <= offset + piece.length;
       const bytes = isInPiece
         ? piece.subarray(start - offset, start - offset + length)
@@ -40,11 +40,11 @@ export class Fingerprint {
 
   /** `consumed` starts at `offset` and ends at the new read position. */
   extend(consumed: Buffer, offset: number): void {
-    const edgeAt = Math.max(0, consumed.length - EDGE_BYTES);
-    this.edge = checkedRangeOf(consumed.subarray(edgeAt), offset + edgeAt);
+    const overlapAt = Math.max(0, consumed.length - OVERLAP_BYTES);
+    this.overlap = checkedRangeOf(consumed.subarray(overlapAt), offset + overlapAt);
     const { length, crc } = this.head;
-    if (length >= HEAD_BYTES || offset > length) return;
-    const more = consumed.subarray(length - offset, HEAD_BYTES - offset);
+    if (length >= CHECKED_HEAD_BYTES || offset > length) return;
+    const more = consumed.subarray(length - offset, CHECKED_HEAD_BYTES - offset);
     if (more.length > 0) this.head = { offset: 0, length: length + more.length, crc: crc32(more, crc) };
   }
 

@@ -2,7 +2,7 @@
 import { type Catalogue, type Format, HEAD_BYTES } from '../model/format.ts';
 import type { LogStore } from '../model/log-store.ts';
 import type { Problem } from '../model/problem.ts';
-import { ChangeJudge, DOUBT_SEC } from './change-judge.ts';
+import { ChangeDetector, SETTLE_SEC } from './change-detector.ts';
 import { FileReading } from './file-reading.ts';
 import type { FoundFile } from './found-file.ts';
 import { type OpenFile, withFile } from './open-file.ts';
@@ -15,7 +15,7 @@ const SURE_HEAD_BYTES = 256;
 /** After a decoder throws, the file is left alone for this long, since each retry reads it from the start. */
 const RETRY_AFTER_BUG_SEC = 60;
 /** After this long without a change, a last line that has no newline is whole. */
-const STILL_SEC = 600;
+const IDLE_SEC = 600;
 
 export class FollowedFile {
   /** Undefined when it is no log, or not one yet. */
@@ -27,9 +27,10 @@ export class FollowedFile {
   /** Only for a format with alternatives: it is left unread until it is picked as the best. */
   isPicked = false;
   problem?: Problem;
-  private readonly changes: ChangeJudge;
+  private readonly changes: ChangeDetector;
   private reading?: FileReading | PagedReading;
   private sniffedBytes = 0;
+  /** A `whole` file's new reading is not shown while it is unfinished, or ends in what may be a write in progress. */
   private isWithheld = false;
   private retrySec = -Infinity;
 
@@ -38,7 +39,7 @@ export class FollowedFile {
     private readonly catalogue: Catalogue,
     private readonly store: LogStore,
   ) {
-    this.changes = new ChangeJudge(found.modifiedSec);
+    this.changes = new ChangeDetector(found.modifiedSec);
   }
 
   get path(): string {
@@ -58,7 +59,7 @@ export class FollowedFile {
     return (this.changes.seen ?? this.found).sizeBytes;
   }
 
-  /** How long to leave its writer alone before the backlog is tried again. */
+  /** How long to wait for its writer before the backlog is tried again. */
   get restMs(): number {
     return this.reading instanceof PagedReading ? this.reading.restMs : 0;
   }
@@ -79,20 +80,20 @@ export class FollowedFile {
     return this.reading instanceof FileReading ? this.reading.offset : 0;
   }
 
-  /** Looks at the file, and reads one piece of whatever is new. */
+  /** Checks the file, and reads one piece of whatever is new. */
   poll(nowSec: number): void {
     this.polledSec = nowSec;
     if (nowSec < this.retrySec) return;
     try {
       this.isGone = !withFile(this.found.systemPath, (file) => {
-        this.look(file, nowSec);
+        this.check(file, nowSec);
         return true;
       });
     } catch (error) {
       this.fail(error, nowSec);
     }
     if (this.isGone) this.drop();
-    if (this.isGone || this.problem || this.changes.isInDoubt) this.hasBacklog = false;
+    if (this.isGone || this.problem || this.changes.isSettling) this.hasBacklog = false;
   }
 
   drop(): void {
@@ -108,12 +109,12 @@ export class FollowedFile {
     this.isPicked = false;
   }
 
-  private get isClosed(): boolean {
-    return this.reading instanceof FileReading && this.reading.isClosed;
+  private get hasTakenLastLine(): boolean {
+    return this.reading instanceof FileReading && this.reading.hasTakenLastLine;
   }
 
-  private isStill(nowSec: number): boolean {
-    return nowSec - this.changedSec >= STILL_SEC;
+  private isIdle(nowSec: number): boolean {
+    return nowSec - this.changedSec >= IDLE_SEC;
   }
 
   private get wantsReading(): boolean {
@@ -135,14 +136,14 @@ export class FollowedFile {
     this.problem = this.isGone ? undefined : { file: this.found.name, message };
   }
 
-  private look(file: OpenFile, nowSec: number): void {
-    const change = this.changes.judge(file, nowSec, () => this.explainsNoGrowth(file, nowSec));
-    if (change === 'doubted') return;
-    if (change === 'replaced' || (change === 'continued' && (this.format?.mode === 'whole' || this.isClosed)))
+  private check(file: OpenFile, nowSec: number): void {
+    const change = this.changes.detect(file, nowSec, () => this.explainsNoGrowth(file, nowSec));
+    if (change === 'settling') return;
+    if (change === 'replaced' || (change === 'continued' && (this.format?.mode === 'whole' || this.hasTakenLastLine)))
       this.startOver();
-    const hasSettled = this.reading instanceof FileReading && this.reading.awaitsStillness && this.isStill(nowSec);
-    if (change !== 'none' || this.wantsReading || hasSettled) this.read(file, nowSec);
-    else if (this.isWithheld && nowSec - this.changedSec >= DOUBT_SEC) this.publish(nowSec);
+    const hasBecomeIdle = this.reading instanceof FileReading && this.reading.awaitsIdle && this.isIdle(nowSec);
+    if (change !== 'none' || this.wantsReading || hasBecomeIdle) this.read(file, nowSec);
+    else if (this.isWithheld && nowSec - this.changedSec >= SETTLE_SEC) this.publish(nowSec);
   }
 
   /** Whether a change without growth is normal here: a database is edited in place, and NFS fills in trailing zeros. */
@@ -151,7 +152,7 @@ export class FollowedFile {
     if (!reading || reading.format.mode === 'whole') return true;
     if (file.sizeBytes < this.sizeBytes) return false;
     if (reading instanceof PagedReading) return true;
-    if (offset >= file.sizeBytes || this.isClosed) return false;
+    if (offset >= file.sizeBytes || this.hasTakenLastLine) return false;
     this.read(file, nowSec);
     return this.reading !== reading || this.offset !== offset;
   }
@@ -164,7 +165,7 @@ export class FollowedFile {
     if (!format || this.waitsToBePicked || this.isLeftOut) return;
 
     this.reading ??= this.begin(format);
-    const advance = this.reading.advance(file, this.isStill(nowSec));
+    const advance = this.reading.advance(file, this.isIdle(nowSec));
     this.hasBacklog = advance === 'more' || advance === 'busy' || advance === 'rewritten';
     if (advance === 'rewritten') this.startOver();
     if (advance !== 'more' && advance !== 'caught-up') return;
@@ -187,8 +188,8 @@ export class FollowedFile {
   private publish(nowSec: number): void {
     this.isWithheld = false;
     const { modifiedSec, sizeBytes, reading } = this;
-    // A last line that is taken late is as old as the file.
-    const isLive = (reading instanceof PagedReading ? reading : this.changes).isLive && !this.isClosed;
+    // A last line that is taken once the file is idle was written long ago, so it is not live data.
+    const isLive = (reading instanceof PagedReading ? reading : this.changes).isLive && !this.hasTakenLastLine;
     reading?.target.publish({ modifiedSec, sizeBytes, blockBytes: this.found.blockBytes, nowSec, isLive });
   }
 

@@ -8,13 +8,13 @@ export interface FoundFile extends Entry {
   sizeBytes: number;
   blockBytes: number;
   modifiedSec: number;
-  /** It is one of a crowd of such names. */
-  isLookAlike: boolean;
+  /** It is one of a large group of similar names, as a data set's files are. */
+  isInNameGroup: boolean;
 }
 
 export const identityOf = ({ dev, ino }: BigIntStats): string => `${dev}:${ino}`;
 
-export function foundFile({ path, name, systemPath }: Entry, stats: BigIntStats, isLookAlike: boolean): FoundFile {
+export function foundFile({ path, name, systemPath }: Entry, stats: BigIntStats, isInNameGroup: boolean): FoundFile {
   return {
     path,
     name,
@@ -23,7 +23,7 @@ export function foundFile({ path, name, systemPath }: Entry, stats: BigIntStats,
     sizeBytes: Number(stats.size),
     blockBytes: Number(stats.blksize),
     modifiedSec: Number(stats.mtimeMs) / 1000,
-    isLookAlike,
+    isInNameGroup,
   };
 }
 

@@ -7,17 +7,19 @@ import { formatCount } from '../wording/quantities.ts';
 import { childEntry, type Entry } from './file-names.ts';
 import { type Child, type Children, childrenOf } from './folder-children.ts';
 import { type FoundFile, foundFile, identityOf, statusOf } from './found-file.ts';
-import { type Crowd, LookAlikes } from './look-alikes.ts';
+import { type NameGroup, SimilarNames } from './similar-names.ts';
 import { asSystemError, noteUnreadable } from './system-error.ts';
 
 // Timestamps are coarse, so a folder changed this recently may change again without its time moving.
 const UNSETTLED_MS = 3000;
 // NFS can serve a folder's old attributes for a minute; listing it asks the server.
 const LONGEST_CACHE_MS = 60_000;
-/** Reading this many names costs about as much as a look at one file. */
-const NAMES_PER_LOOK = 30;
-/** A large folder is listed again only after this long for each look that it cost. */
-const REST_MS_PER_LOOK = 3;
+/**
+ * Cost is counted in checks: a check is one `stat` of a file or folder. Listing this many names costs about as much.
+ */
+const NAMES_PER_CHECK = 30;
+/** A large folder is listed again only after this long for each check that it cost. */
+const REST_MS_PER_CHECK = 3;
 const MOST_NAMED_ONE_BY_ONE = 50;
 
 export interface PassedOver {
@@ -32,8 +34,8 @@ export class Listing {
   folders: Entry[] = [];
   links: Entry[] = [];
   problems: Problem[] = [];
-  readonly lookAlikes = new LookAlikes();
-  /** Taken, and not yet among the three lists. */
+  readonly similarNames = new SimilarNames();
+  /** To be opened, and not yet in `files`, `folders` or `links`. */
   private pending: Child[] = [];
   private byName: PassedOver[] = [];
   private stamp = '';
@@ -43,8 +45,8 @@ export class Listing {
   constructor(readonly folder: Entry) {}
 
   get passedOver(): PassedOver[] {
-    const waiting = this.lookAlikes.crowds.map(({ likeness, taken, waiting }) => ({
-      name: posix.join(this.folder.name, likeness),
+    const waiting = this.similarNames.groups.map(({ pattern, taken, waiting }) => ({
+      name: posix.join(this.folder.name, pattern),
       reason: `${formatCount(waiting.length)} not opened, after a look at ${formatCount(taken.length)} with such names`,
     }));
     return [...this.byName, ...waiting];
@@ -63,12 +65,12 @@ export class Listing {
     return stampOf(stats) !== this.stamp || this.problems.length > 0 || wasUnsettled || isOld;
   }
 
-  /** Returns its cost, in looks. `namesPassedOver` costs memory in a large tree. */
+  /** Returns its cost, in checks. `listsPassedOver` costs memory in a large tree. */
   *list(
     stats: BigIntStats,
     nowMs: number,
     passOver: Catalogue['passOver'],
-    namesPassedOver: boolean,
+    listsPassedOver: boolean,
   ): Generator<void, number> {
     Object.assign(this, { stamp: stampOf(stats), listedMs: nowMs, files: [], folders: [], links: [], problems: [] });
     let children: Children = { kept: [], passedOver: new Map(), count: 0 };
@@ -77,21 +79,21 @@ export class Listing {
     } catch (error) {
       noteUnreadable(this.folder.name, asSystemError(error), this.problems);
     }
-    this.lookAlikes.sift(children);
-    this.pending = this.lookAlikes.taken;
-    this.byName = namesPassedOver ? [...children.passedOver].flatMap((each) => this.named(...each)) : [];
-    const looks = children.count / NAMES_PER_LOOK;
-    this.restMs = REST_MS_PER_LOOK * (looks + this.pending.filter(({ type }) => type === 'file').length);
-    return looks;
+    this.similarNames.sample(children);
+    this.pending = this.similarNames.taken;
+    this.byName = listsPassedOver ? [...children.passedOver].flatMap((each) => this.describePassedOver(...each)) : [];
+    const cost = children.count / NAMES_PER_CHECK;
+    this.restMs = REST_MS_PER_CHECK * (cost + this.pending.filter(({ type }) => type === 'file').length);
+    return cost;
   }
 
-  take(crowd: Crowd, count: number): void {
-    this.pending = [...this.pending, ...this.lookAlikes.take(crowd, count)];
+  take(group: NameGroup, count: number): void {
+    this.pending = [...this.pending, ...this.similarNames.take(group, count)];
   }
 
-  /** Puts what was taken in the three lists. Returns the number of system calls. */
+  /** Moves what is pending to `files`, `folders` and `links`. Returns the number of system calls. */
   *addPending(): Generator<void, number> {
-    const { pending, lookAlikes } = this;
+    const { pending, similarNames } = this;
     let calls = 0;
     this.pending = [];
     for (const child of pending) {
@@ -102,12 +104,12 @@ export class Listing {
       }
       if (++calls % 64 === 0) yield;
       const stats = statusOf(entry, this.problems);
-      if (stats) this.files.push(foundFile(entry, stats, !lookAlikes.apart.has(child)));
+      if (stats) this.files.push(foundFile(entry, stats, !similarNames.ungrouped.has(child)));
     }
     return calls;
   }
 
-  private named(reason: string, names: string[]): PassedOver[] {
+  private describePassedOver(reason: string, names: string[]): PassedOver[] {
     const inFolder = (name: string): string => posix.join(this.folder.name, name);
     if (names.length <= MOST_NAMED_ONE_BY_ONE) return names.map((name) => ({ name: inFolder(name), reason }));
     return [{ name: inFolder('*'), reason: `${reason}: ${formatCount(names.length)} names, such as ${names[0]}` }];

@@ -6,6 +6,7 @@ const PACES = {
   busy: { intervalSec: 0.25, mostPollsPerSec: 2000 },
   quiet: { intervalSec: 1, mostPollsPerSec: 250 },
   old: { intervalSec: 3, mostPollsPerSec: 50 },
+  /** A file that is no log, in a group of similar names. */
   data: { intervalSec: 3, mostPollsPerSec: 25 },
 };
 type Pace = keyof typeof PACES;
@@ -20,37 +21,37 @@ export const BUSY_INTERVAL_SEC = PACES.busy.intervalSec;
 export const QUIET_INTERVAL_SEC = PACES.quiet.intervalSec;
 
 function paceOf({ format, sizeBytes, found, changedSec, polledSec }: FollowedFile): Pace {
-  if (!format && sizeBytes > 0 && found.isLookAlike) return 'data';
+  if (!format && sizeBytes > 0 && found.isInNameGroup) return 'data';
   const quietSec = Math.abs(polledSec - changedSec);
   // A large file that is no log, such as a checkpoint being written, is never polled at the fastest pace.
   if (quietSec < QUIET_AFTER_SEC && (format || sizeBytes < HEAD_BYTES)) return 'busy';
   return quietSec < OLD_AFTER_SEC ? 'quiet' : 'old';
 }
 
-/** A line of files for each pace, in the order of their last polls, so that only those that are due are looked at. */
+/** A queue of files for each pace, in the order of their last polls, so that only those that are due are visited. */
 export class Schedule {
-  private readonly lines = new Map(Object.keys(PACES).map((pace) => [pace as Pace, new Set<FollowedFile>()]));
+  private readonly queues = new Map(Object.keys(PACES).map((pace) => [pace as Pace, new Set<FollowedFile>()]));
 
   /** Whether no file was being written when it was last polled. */
   get isQuiet(): boolean {
-    return this.lines.get('busy')!.size === 0;
+    return this.queues.get('busy')!.size === 0;
   }
 
   /** Call after each poll. */
   put(file: FollowedFile): void {
     this.remove(file);
-    this.lines.get(paceOf(file))!.add(file);
+    this.queues.get(paceOf(file))!.add(file);
   }
 
   remove(file: FollowedFile): void {
-    for (const line of this.lines.values()) line.delete(file);
+    for (const queue of this.queues.values()) queue.delete(file);
   }
 
   due(nowSec: number): FollowedFile[] {
     const due: FollowedFile[] = [];
-    for (const [pace, line] of this.lines) {
-      const intervalSec = Math.max(PACES[pace].intervalSec, line.size / PACES[pace].mostPollsPerSec);
-      for (const file of line) {
+    for (const [pace, queue] of this.queues) {
+      const intervalSec = Math.max(PACES[pace].intervalSec, queue.size / PACES[pace].mostPollsPerSec);
+      for (const file of queue) {
         if (Math.abs(nowSec - file.polledSec) < intervalSec - SLACK_SEC) break;
         due.push(file);
       }

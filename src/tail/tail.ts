@@ -94,7 +94,8 @@ export class Tail {
     const isWalkDue = nowSec >= this.walkDueSec - SLACK_SEC || nowSec < this.walkedSec;
     if (isWalkDue) this.walk ??= this.walker.walk(nowSec * 1000, 'all');
     const due = this.schedule.due(nowSec);
-    // Thousands of busy files can fall due as fast as they are polled. So that the load ends, they get one more round in it.
+    // Thousands of busy files can fall due as fast as they are polled, and the first load would then never end.
+    // So during that load they are polled only once more, when its queue is nearly empty.
     if (this.stage !== 'following' && due.length > MANY_FILES) {
       if (this.stage === 'catching up' || this.queue.size > MANY_FILES) return;
       this.stage = 'catching up';
@@ -111,7 +112,7 @@ export class Tail {
 
   /** Does planned work until there is none, or `isOutOfTime` says to stop. */
   work(nowSec: number, isOutOfTime: () => boolean): void {
-    // One iterator for all turns, since a new one would pass again over the places of the files that have left.
+    // One iterator for all turns: a new iterator of a Set is slow after many deletions.
     let turns = this.queue.values();
     while (this.hasWork) {
       const step = this.walk?.next();
@@ -147,7 +148,7 @@ export class Tail {
     this.todo.takeMore ||= file.format !== format;
     if (file.hasBacklog) this.queue.add(file);
     if (file.isGone) this.hurryWalk();
-    if (file.hasBacklog && file.restMs > 0 && this.onlyWaits) sleep(file.restMs);
+    if (file.hasBacklog && file.restMs > 0 && this.isOnlyWaiting) sleep(file.restMs);
   }
 
   private findMoreWork(nowSec: number): void {
@@ -159,7 +160,7 @@ export class Tail {
   }
 
   /** Whether all that is left to do is to wait for writers to finish. */
-  private get onlyWaits(): boolean {
+  private get isOnlyWaiting(): boolean {
     for (const file of this.queue) if (file.restMs === 0) return false;
     return this.walk === undefined;
   }

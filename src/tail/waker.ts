@@ -12,7 +12,7 @@ export class Waker {
 
   constructor(private readonly onChange: (path: string) => void) {}
 
-  /** Call once a turn. Without `folders`, as while data flows, nothing new is watched. */
+  /** Call once a turn. Without `folders`, as while the job is writing, what is watched stays as it is. */
   async watch(folders?: string[]): Promise<void> {
     this.events = 0;
     const key = folders?.join('\0') ?? '';

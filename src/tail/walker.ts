@@ -6,26 +6,31 @@ import type { Problem } from '../model/problem.ts';
 import { childEntry, type Entry } from './file-names.ts';
 import { type FoundFile, foundFile, identityOf, statusOf } from './found-file.ts';
 import { Listing, type PassedOver } from './listing.ts';
-import { looksEarned } from './look-alikes.ts';
 import { realPath } from './real-path.ts';
 import { MOST_WALK_CALLS_PER_SEC } from './schedule.ts';
+import { moreToOpen } from './similar-names.ts';
 
-/** More folders and links side by side than this are classes or old runs. Those that are quiet are checked seldom. */
+/**
+ * With more folders and links side by side than this, as with a data set's classes, the quiet ones are checked seldom.
+ */
 const MOST_CHECKED_ALWAYS = 32;
 const QUIET_AFTER_MS = 60_000;
-/** Look-alikes that show no log are still all opened, the smallest crowd first, until this many looks are spent. */
-const SPARE_LOOKS = 5000;
-/** Where those would not do for all, as beside a data set. */
-const SPARE_LOOKS_AMONG_MORE = 1000;
-const SPARE_LOOKS_AT_ONCE = 250;
+/**
+ * Groups of similar names whose sample holds no log are opened too, the smallest first, until this many checks are
+ * spent.
+ */
+const SPARE_CHECKS = 5000;
+/** The smaller budget where that would not cover all the names, as beside a data set. */
+const SPARE_CHECKS_BESIDE_DATA = 1000;
+const SPARE_CHECKS_AT_ONCE = 250;
 
 export interface WalkResult {
   rootExists: boolean;
   files: FoundFile[];
-  /** Only those that a look showed to be of no use. */
+  /** Only those that are passed over for what they are, such as a pipe, and not for their name. */
   passedOver: PassedOver[];
   problems: Problem[];
-  /** Of those that the next walk will make again. */
+  /** Only the calls that every walk makes, which set how often to walk. */
   systemCalls: number;
   entryCount: number;
   /** Whether any folder gave new entries. */
@@ -33,7 +38,7 @@ export interface WalkResult {
 }
 
 /** What was at a folder's or a link's path. */
-interface Place {
+interface PathState {
   checkedMs: number;
   changedMs: number;
   problems: Problem[];
@@ -45,9 +50,10 @@ interface Place {
 }
 
 export class Walker {
-  private places = new Map<string, Place>();
+  private states = new Map<string, PathState>();
   private seldomCount = 0;
-  private spareLooks = SPARE_LOOKS;
+  private spareChecks = SPARE_CHECKS;
+  /** Whether the next walk is paid for from `spareChecks`. */
   private isSpending = false;
 
   constructor(
@@ -60,14 +66,14 @@ export class Walker {
   ) {}
 
   get passedOver(): PassedOver[] {
-    return [...this.places.values()].flatMap(({ listing }) => listing?.passedOver ?? []);
+    return [...this.states.values()].flatMap(({ listing }) => listing?.passedOver ?? []);
   }
 
   /**
    * Yields often, so that a long walk can be paused. Links come last, so a file is shown under its real path.
-   * A walk for `new` entries alone takes the word of the last one for all that it saw.
+   * A walk for `new` entries does not check again the paths that the last walk saw.
    */
-  *walk(nowMs: number, checks: 'all' | 'new'): Generator<void, WalkResult> {
+  *walk(nowMs: number, scope: 'all' | 'new'): Generator<void, WalkResult> {
     const walked: WalkResult = {
       rootExists: false,
       files: [],
@@ -77,7 +83,7 @@ export class Walker {
       entryCount: 0,
       hasListed: false,
     };
-    const places = new Map<string, Place>();
+    const states = new Map<string, PathState>();
     const seen = new Map<string, string>(this.ownOutput ? [[this.ownOutput, "this command's output"]] : []);
     const isNew = (identity: string, { name }: Entry): boolean => {
       const first = seen.get(identity);
@@ -85,26 +91,26 @@ export class Walker {
       else walked.passedOver.push({ name, reason: `the same as ${first}` });
       return first === undefined;
     };
-    type Stop = { entry: Entry; isAmongMany: boolean };
-    const [folders, links]: [Stop[], Stop[]] = [[{ entry: this.root, isAmongMany: false }], []];
+    type Visit = { entry: Entry; isAmongMany: boolean };
+    const [folders, links]: [Visit[], Visit[]] = [[{ entry: this.root, isAmongMany: false }], []];
     const seldomMs = (1000 * this.seldomCount) / MOST_WALK_CALLS_PER_SEC;
-    let [looks, seldomCount] = [0, 0];
+    let [cost, seldomCount] = [0, 0];
 
     for (let [folder, link] = [0, 0]; folder < folders.length || link < links.length; ) {
       const isLink = folder === folders.length;
       const { entry, isAmongMany } = isLink ? links[link++]! : folders[folder++]!;
-      let place = this.places.get(entry.path);
-      const isSeldom = isAmongMany && !(place && Math.abs(nowMs - place.changedMs) < QUIET_AFTER_MS);
+      let state = this.states.get(entry.path);
+      const isSeldom = isAmongMany && !(state && Math.abs(nowMs - state.changedMs) < QUIET_AFTER_MS);
       if (isSeldom) seldomCount++;
       else walked.systemCalls++;
       let stats: BigIntStats | undefined;
-      if (!place || (checks === 'all' && (!isSeldom || Math.abs(nowMs - place.checkedMs) >= seldomMs))) {
+      if (!state || (scope === 'all' && (!isSeldom || Math.abs(nowMs - state.checkedMs) >= seldomMs))) {
         yield;
-        looks++;
+        cost++;
         const problems: Problem[] = [];
         stats = statusOf(entry, problems);
-        const listing = stats?.isDirectory() ? place?.listing : undefined;
-        place = {
+        const listing = stats?.isDirectory() ? state?.listing : undefined;
+        state = {
           checkedMs: nowMs,
           changedMs: 0,
           problems,
@@ -112,70 +118,73 @@ export class Walker {
           ...(stats && this.describe(entry, stats, isLink)),
         };
       }
-      places.set(entry.path, place);
-      for (const problem of place.problems) walked.problems.push(problem);
-      if (place.identity === undefined) continue;
+      states.set(entry.path, state);
+      for (const problem of state.problems) walked.problems.push(problem);
+      if (state.identity === undefined) continue;
       walked.rootExists = true;
-      if (place.reasonToSkip) walked.passedOver.push({ name: entry.name, reason: place.reasonToSkip });
-      if (place.reasonToSkip || !isNew(place.identity, entry)) {
-        place.listing = undefined;
+      if (state.reasonToSkip) walked.passedOver.push({ name: entry.name, reason: state.reasonToSkip });
+      if (state.reasonToSkip || !isNew(state.identity, entry)) {
+        state.listing = undefined;
         continue;
       }
-      if (place.file) {
-        walked.files.push(place.file);
+      if (state.file) {
+        walked.files.push(state.file);
         continue;
       }
 
-      place.listing ??= new Listing(entry);
-      const { listing } = place;
+      state.listing ??= new Listing(entry);
+      const { listing } = state;
       if (stats && listing.isDue(stats, nowMs))
-        looks += yield* listing.list(stats, nowMs, this.passOver, this.listsPassedOver);
+        cost += yield* listing.list(stats, nowMs, this.passOver, this.listsPassedOver);
       walked.hasListed ||= listing.hasPending;
-      if (listing.hasPending) looks += yield* listing.addPending();
+      if (listing.hasPending) cost += yield* listing.addPending();
       const areMany = isAmongMany || listing.folders.length + listing.links.length > MOST_CHECKED_ALWAYS;
       for (const file of listing.files) if (isNew(file.identity, file)) walked.files.push(file);
       for (const child of listing.folders) folders.push({ entry: child, isAmongMany: areMany });
       for (const child of listing.links) links.push({ entry: child, isAmongMany: areMany });
       for (const problem of listing.problems) walked.problems.push(problem);
     }
-    if (this.isSpending) this.spareLooks -= looks;
-    Object.assign(this, { places, seldomCount, isSpending: false });
-    return { ...walked, entryCount: places.size + walked.files.length };
+    if (this.isSpending) this.spareChecks -= cost;
+    Object.assign(this, { states, seldomCount, isSpending: false });
+    return { ...walked, entryCount: states.size + walked.files.length };
   }
 
-  /** Call when all that was found has been looked at. Says whether more look-alikes were taken, which a walk will find. */
+  /**
+   * Call when all that was found has been read. Returns whether more similar names were taken, which the next walk
+   * finds.
+   */
   takeMore(logPaths: () => string[]): boolean {
-    const crowds = [...this.places.values()].flatMap(
-      ({ listing }) => listing?.lookAlikes.crowds.map((crowd) => ({ listing, crowd })) ?? [],
+    const groups = [...this.states.values()].flatMap(
+      ({ listing }) => listing?.similarNames.groups.map((group) => ({ listing, group })) ?? [],
     );
-    if (crowds.length === 0) return false;
+    if (groups.length === 0) return false;
     const holders = withFoldersAbove(logPaths());
     let hasTaken = false;
-    for (const { listing, crowd } of crowds.filter((each) => holders.has(each.listing.folder.path))) {
-      const count = looksEarned(crowd, (child) => holders.has(childEntry(listing.folder, child).path));
-      if (count > 0) listing.take(crowd, count);
+    for (const { listing, group } of groups.filter((each) => holders.has(each.listing.folder.path))) {
+      const count = moreToOpen(group, (child) => holders.has(childEntry(listing.folder, child).path));
+      if (count > 0) listing.take(group, count);
       hasTaken ||= count > 0;
     }
-    if (hasTaken || this.spareLooks <= 0) return hasTaken;
+    if (hasTaken || this.spareChecks <= 0) return hasTaken;
 
-    const waiting = crowds.reduce((count, { crowd }) => count + crowd.waiting.length, 0);
-    if (waiting > this.spareLooks) this.spareLooks = Math.min(this.spareLooks, SPARE_LOOKS_AMONG_MORE);
-    let left = SPARE_LOOKS_AT_ONCE;
-    for (const { listing, crowd } of crowds.sort((a, b) => a.crowd.waiting.length - b.crowd.waiting.length)) {
-      const count = Math.min(left, crowd.waiting.length);
-      if (count > 0) listing.take(crowd, count);
+    const waiting = groups.reduce((count, { group }) => count + group.waiting.length, 0);
+    if (waiting > this.spareChecks) this.spareChecks = Math.min(this.spareChecks, SPARE_CHECKS_BESIDE_DATA);
+    let left = SPARE_CHECKS_AT_ONCE;
+    for (const { listing, group } of groups.sort((a, b) => a.group.waiting.length - b.group.waiting.length)) {
+      const count = Math.min(left, group.waiting.length);
+      if (count > 0) listing.take(group, count);
       left -= count;
     }
     this.isSpending = true;
     return true;
   }
 
-  private describe(entry: Entry, stats: BigIntStats, isLink: boolean): Partial<Place> {
+  private describe(entry: Entry, stats: BigIntStats, isLink: boolean): Partial<PathState> {
     const named = entry === this.root ? { ...entry, name: posix.basename(entry.path) } : entry;
     return {
       identity: identityOf(stats),
       changedMs: Number(stats.ctimeMs),
-      reasonToSkip: reasonToSkipKind(stats) ?? (isLink ? this.reasonToSkipLink(entry, stats) : undefined),
+      reasonToSkip: reasonToSkipType(stats) ?? (isLink ? this.reasonToSkipLink(entry, stats) : undefined),
       file: stats.isFile() ? foundFile(named, stats, false) : undefined,
     };
   }
@@ -189,7 +198,7 @@ export class Walker {
 }
 
 /** Opening a FIFO would block, and reading one would take the job's data from whoever it is meant for. */
-function reasonToSkipKind(stats: BigIntStats): string | undefined {
+function reasonToSkipType(stats: BigIntStats): string | undefined {
   return stats.isFile() || stats.isDirectory() ? undefined : 'not a regular file';
 }
 

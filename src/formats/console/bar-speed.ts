@@ -1,6 +1,6 @@
-// Step times from a progress bar. Its rate is more exact than its clock, which counts whole seconds. But a resumed job's
-// bar jumps to the checkpoint's step, and the rate, a moving average, is then wrong for minutes. After such a jump the
-// clock is used until the two agree.
+// Step times from a progress bar. Its rate is more exact than its clock, which counts whole seconds. But a resumed
+// job's bar jumps to the checkpoint's step, and the rate, a moving average, is then wrong for minutes. After such a
+// jump the clock is used until the two agree.
 import type { Sink } from '../../model/sink.ts';
 import type { Bar } from './tqdm.ts';
 

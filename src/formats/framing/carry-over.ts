@@ -1,4 +1,4 @@
-// Feeds a decoder bytes that are not the file's own, and so cannot be offered again: it keeps what was left unread.
+// Feeds a decoder inflated or converted bytes. They cannot be read from the file again, so it keeps the unread rest.
 import type { Decoder } from '../../model/format.ts';
 
 export class CarryOver {

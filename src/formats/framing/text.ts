@@ -15,7 +15,9 @@ export function headLines(head: Buffer, limit: number): string[] {
   return lines.filter((line) => line !== '').slice(0, limit);
 }
 
-/** The same for a file that grows: the format's decoder is handed UTF-8 without a mark, however the file was saved. */
+/**
+ * For a file that grows: the format's decoder is handed UTF-8 without a byte-order mark, however the file was saved.
+ */
 export function asText(format: SequentialFormat): SequentialFormat {
   return { ...format, open: (sink, path) => inUtf8(format.open(sink, path), format.hasPlainLines) };
 }

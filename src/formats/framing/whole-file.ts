@@ -10,6 +10,7 @@ export function wholeFileDecoder(sink: Sink, limitBytes: number, parse: (bytes: 
       if (end > limitBytes) {
         pieces = [];
         sink.leftover(`larger than ${limitBytes >> 20} MiB, so it is skipped`, 0, 'damage');
+        // An offset past any file's end skips the rest without reading it.
         return atEnd ? end : Number.MAX_SAFE_INTEGER;
       }
       pieces.push(Buffer.from(bytes));

@@ -18,7 +18,7 @@ import { type GzipState, GzipStream, inflatedHead, isGzip, SLICE_BYTES } from '.
 const INFLATED_BYTES_PER_TURN = 1024 * 1024;
 const SLICES_PER_TURN = 64;
 /** The last bytes read are checked at each poll. They include gzip's checksum, so any rewrite changes them. */
-const EDGE_BYTES = 64;
+const OVERLAP_BYTES = 64;
 
 /** `holdsBack`: the format's decoder shows nothing before `atEnd`, so it can read while the checksum is computed. */
 export function gzipped(format: SequentialFormat, { holdsBack }: { holdsBack: boolean }): PagedFormat {
@@ -34,10 +34,13 @@ export function gzipped(format: SequentialFormat, { holdsBack }: { holdsBack: bo
 }
 
 class GzipDecoder implements PagedDecoder {
+  /**
+   * Inflates the file once to verify it, before `reader` inflates it for the decoder. With `holdsBack` they are one.
+   */
   private readonly checker: GzipStream;
   private readonly reader: GzipStream;
-  private edge = { from: 0, length: 0, crc: 0 };
-  private restedAt?: string;
+  private overlap = { from: 0, length: 0, crc: 0 };
+  private stoppedAt?: string;
   private wasCut = false;
   private hasTakenLastLine = false;
 
@@ -51,20 +54,20 @@ class GzipDecoder implements PagedDecoder {
   }
 
   advance(file: PagedFile): Advance {
-    const { checker, reader, edge } = this;
-    if (edge.length > 0 && crc32(file.read(edge.from, edge.length)) !== edge.crc) return 'rewritten';
+    const { checker, reader, overlap } = this;
+    if (overlap.length > 0 && crc32(file.read(overlap.from, overlap.length)) !== overlap.crc) return 'rewritten';
     const checked = takeTurn(checker, file);
     // Starting over is the only way to withdraw the note that the file is cut short.
     if (checked === 'complete' && this.wasCut) return 'rewritten';
     if (this.hasTakenLastLine && checker.offset > reader.offset) return 'rewritten';
     const progress = checked === 'complete' ? takeTurn(reader, file) : checked;
-    this.rememberEdge(file, progress === 'failed' ? 2 * SLICE_BYTES : EDGE_BYTES);
+    this.rememberOverlap(file, progress === 'failed' ? 2 * SLICE_BYTES : OVERLAP_BYTES);
     if (progress === 'more') return 'more';
 
-    const restsAt = `${progress} ${checker.offset}`;
-    if (restsAt === this.restedAt) return 'unchanged';
+    const stopsAt = `${progress} ${checker.offset}`;
+    if (stopsAt === this.stoppedAt) return 'unchanged';
     this.wasCut = progress === 'cut';
-    this.restedAt = restsAt;
+    this.stoppedAt = stopsAt;
     if (progress === 'complete') this.finish();
     else if (this.wasCut)
       this.sink.leftover('the gzip stream is cut short, so it is waited for', checker.offset, 'note');
@@ -78,11 +81,11 @@ class GzipDecoder implements PagedDecoder {
     if (!this.hasTakenLastLine) this.content.write(Buffer.alloc(0), true);
   }
 
-  private rememberEdge(file: PagedFile, mostBytes: number): void {
+  private rememberOverlap(file: PagedFile, mostBytes: number): void {
     const from = Math.max(0, this.checker.offset - mostBytes);
     const length = this.checker.offset - from;
-    if (from === this.edge.from && length === this.edge.length) return;
-    this.edge = { from, length, crc: crc32(file.read(from, length)) };
+    if (from === this.overlap.from && length === this.overlap.length) return;
+    this.overlap = { from, length, crc: crc32(file.read(from, length)) };
   }
 }
 

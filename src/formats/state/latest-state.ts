@@ -16,7 +16,7 @@ interface State<File extends Alternative = Alternative> {
   step: number;
 }
 
-/** Best first: the highest step that a later attempt has not left behind. At the same step, the top-level file. */
+/** Best first: the highest step, unless a later attempt has made it stale. At the same step, the top-level file. */
 export function latestFirst<File extends Alternative>(files: File[]): File[] {
   const states = files.map((file) => ({ file, step: stepOf(file) }));
   const numbered = states.filter(isNumbered).sort((a, b) => a.step - b.step || byPath(a, b));

@@ -10,7 +10,7 @@ export class GarbledNames {
 
   constructor(private readonly sink: Sink) {}
 
-  /** For a table's first header: every row goes by it, so its names cannot move a point. */
+  /** For the names in a table's first header. Every row uses them, so they cannot put a point in another series. */
   allow(name: string): void {
     this.seen.add(name);
   }

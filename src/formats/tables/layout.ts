@@ -29,7 +29,7 @@ export function layoutOf(columns: readonly Column[]): Layout {
 
   let axis = -1;
   for (const [at, { meaning, wasAxis }] of columns.entries()) {
-    const isBetter = meaning.axisRank < (columns[axis]?.meaning.axisRank ?? Infinity);
+    const isBetter = meaning.axisPriority < (columns[axis]?.meaning.axisPriority ?? Infinity);
     if (isBetter && (!meaning.isWeakAxis || hasScore || long || wasAxis)) axis = at;
   }
 

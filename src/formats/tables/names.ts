@@ -4,8 +4,8 @@ export type Role = 'time' | 'tag' | 'value' | 'run' | 'source' | 'split' | 'note
 
 export interface Meaning {
   role: Role;
-  /** The column with the lowest rank is the row's axis. Infinity for a name that cannot be an axis. */
-  axisRank: number;
+  /** The column with the lowest number is the row's axis. Infinity for a name that cannot be an axis. */
+  axisPriority: number;
   axisKind?: 'step' | 'epoch';
   /** An axis name that data sets and configs use too. */
   isWeakAxis: boolean;
@@ -104,7 +104,7 @@ export function meaningOf(name: string): Meaning {
   return {
     role: ROLES.find(([pattern]) => pattern.test(words))?.[1] ?? 'plain',
 
-    axisRank: isAxis ? rankOf(name, axis, axis !== words) : Infinity,
+    axisPriority: isAxis ? axisPriorityOf(name, axis, axis !== words) : Infinity,
     axisKind: isAxis ? (countsEpochs ? 'epoch' : 'step') : undefined,
     isWeakAxis,
     isScore,
@@ -122,7 +122,7 @@ export function meaningOf(name: string): Meaning {
   };
 }
 
-function rankOf(name: string, axis: string, hasPrefix: boolean): number {
+function axisPriorityOf(name: string, axis: string, hasPrefix: boolean): number {
   // W&B's `_step` counts calls to log(). It is in every row, but a count of the job's own is the better axis.
   if (name === '_step') return STEPS.length - 0.25;
   return AXES.indexOf(axis) + (hasPrefix ? 0.5 : 0);

@@ -39,8 +39,8 @@ export class Points {
     // Among rows that count steps, one with only an epoch is a summary of that epoch, and belongs at the latest step.
     const isSummary = this.axisKind === 'step' && columns[axis]?.meaning.axisKind === 'epoch';
     // So does one with only W&B's count of log calls, once the job has logged a count of its own.
-    const isAside = columns[axis]?.name === '_step' && this.axisKind === 'step' && this.axis !== columns[axis];
-    if (!isSummary && !isAside && !this.moveStep(layout, row, place)) return;
+    const isLogCallCount = columns[axis]?.name === '_step' && this.axisKind === 'step' && this.axis !== columns[axis];
+    if (!isSummary && !isLogCallCount && !this.moveStep(layout, row, place)) return;
     const owner = this.owners.of(layout, row, this.step);
     if (owner) this.writeCells(layout, row, place, owner);
     else this.reportFull();

@@ -45,8 +45,8 @@ export class RowSample {
     const varyingTextCount = [...this.textual.values()].filter(({ size }) => size > 1).length;
     if (!this.hasAxis) {
       // Text that varies names what each row is about, as in a table of results by model.
-      const isOfThings = this.hasDataSetName || hasProse || varyingTextCount > 0;
-      return hasScore && !isOfThings && metricCount >= meanings.length * LEAST_METRIC_SHARE;
+      const isOfItems = this.hasDataSetName || hasProse || varyingTextCount > 0;
+      return hasScore && !isOfItems && metricCount >= meanings.length * LEAST_METRIC_SHARE;
     }
     if (meanings.some(({ isOfTraining }) => isOfTraining)) return true;
     if (this.hasDataSetName) return false;

@@ -1,4 +1,4 @@
-// Two nodes may append the same rows to one file, one a little behind the other. Its late rows are no resume.
+// Two nodes may append the same rows to one file. The slower one's rows must not look like a resume.
 
 const REMEMBERED_STEPS = 8;
 

@@ -8,14 +8,14 @@ import { namesEvaluation } from './names.ts';
 export class SeriesNames {
   private readonly longColumns = new Map<string, { source: string; column: Column }>();
   private lastSplit = '';
-  private isLastEvaluation = false;
+  private isLastSplitEvaluation = false;
 
   /** The row's split, such as "val", if it is one for evaluation. */
   evaluationSplit({ split }: Layout, { texts }: Row): string | undefined {
     const text = split < 0 ? undefined : texts[split];
     if (!text) return undefined;
-    if (text !== this.lastSplit) [this.lastSplit, this.isLastEvaluation] = [text, namesEvaluation(text)];
-    return this.isLastEvaluation ? text : undefined;
+    if (text !== this.lastSplit) [this.lastSplit, this.isLastSplitEvaluation] = [text, namesEvaluation(text)];
+    return this.isLastSplitEvaluation ? text : undefined;
   }
 
   /** An evaluation row's `loss` becomes `val/loss`, since it would otherwise be mixed into the training loss. */

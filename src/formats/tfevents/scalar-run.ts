@@ -63,7 +63,7 @@ export class ScalarRuns {
     this.scanner.clear();
     this.end = INPUT + bytes.length;
     let [copied, from] = [0, -1];
-    // Each part is offered as soon as it is copied, so that the helper works while the next one is.
+    // Each part is offered as soon as it is copied, so that the second thread works while the next one is.
     for (let at = LEAD_BYTES; at + LONGEST_SEARCH_BYTES < bytes.length; at += PART_BYTES) {
       copied += bytes.copy(this.bytes, INPUT + copied, copied, at + LONGEST_SEARCH_BYTES);
       const next = nextHeader(this.view, INPUT + at, INPUT + copied);

@@ -1,4 +1,4 @@
-// The memory that scalar-run.wat works in. Two threads can share it: each scan writes only to its own lane.
+// The memory that scalar-run.wat works in. Two threads can share it: each scan writes only to its own region, a lane.
 import { CRC_TABLES } from '../framing/crc32c.ts';
 import { SHORT_LENGTH_CRCS } from './record-frame.ts';
 

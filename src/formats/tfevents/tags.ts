@@ -27,7 +27,8 @@ function spellingOf(bytes: Buffer, key: string): Spelling {
 export class Tag {
   /** TF1's FileWriter names the plugin only with a tag's first value. */
   plugin = '';
-  follower: Tag = this;
+  /** The tag that came after this one last time. */
+  next: Tag = this;
   private opened?: SeriesWriter;
 
   constructor(
@@ -68,10 +69,10 @@ export class Tags {
   }
 
   at(view: DataView, from: number, length: number): Tag {
-    let tag = this.previous.follower;
+    let tag = this.previous.next;
     if (!tag.isAt(view, from, length)) {
       tag = this.lookUp(Buffer.from(view.buffer, view.byteOffset + from, length));
-      if (this.hasRoom) this.previous.follower = tag;
+      if (this.hasRoom) this.previous.next = tag;
     }
     this.previous = tag;
     return tag;
@@ -81,7 +82,7 @@ export class Tags {
   shrink(): void {
     for (const [key, tag] of this.byBytes) {
       if (tag.plugin === '') this.byBytes.delete(key);
-      tag.follower = tag;
+      tag.next = tag;
     }
     this.previous = this.lookUp(Buffer.alloc(0));
   }

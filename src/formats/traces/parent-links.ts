@@ -37,8 +37,8 @@ export class ParentLinks {
   /** Returns the span's path, which holds only until the next call, or undefined if it is to be skipped. */
   place({ id, parentId, name, startSec }: LinkedSpan, offset: number): SpanPath | undefined {
     // An exporter that retries sends a span twice. An id alone proves nothing: `random.seed` makes Python's repeat.
-    const namesake = this.find(id);
-    if (namesake?.name === name && namesake.startSec === startSec) return undefined;
+    const sameId = this.find(id);
+    if (sameId?.name === name && sameId.startSec === startSec) return undefined;
 
     const link = this.awaited.get(id) ?? { id, name, startSec, generation: -1 };
     const parent = parentId === undefined ? undefined : this.parentOf(parentId, offset);

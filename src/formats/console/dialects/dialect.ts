@@ -6,7 +6,9 @@ import type { Line } from '../line.ts';
 export interface Dialect {
   /** The program, and the versions that print these lines. */
   name: string;
-  /** Matches every line that a rule needs. All prefilters are joined into one, so use no flags and mostly plain text. */
+  /**
+   * Matches every line that a rule needs. All prefilters are joined into one, so use no flags and mostly plain text.
+   */
   prefilter: RegExp;
   rules: readonly Rule[];
   /** The settings that give the total steps and the number of ranks. */

@@ -22,7 +22,9 @@ const LINES_OF_A_START = 5;
 /** Ordinary lines after which an error is history even with no progress, as in a log whose steps cannot be read. */
 const LINES_TO_OUTLIVE = 40;
 const LINES_TO_OUTLIVE_DEATH = 400;
-/** Ordinary lines between two errors without rank labels that show a new attempt. With fewer, it may be another rank. */
+/**
+ * Ordinary lines between two errors without rank labels that show a new attempt. With fewer, it may be another rank.
+ */
 const LINES_BETWEEN_ATTEMPTS = 15;
 
 interface Entry {
@@ -138,7 +140,10 @@ export class IncidentList {
     this.outlived = [];
   }
 
-  /** Whether an error is a new attempt's: it follows the launcher's last words and other output, or its rank died before. */
+  /**
+   * Whether an error is a new attempt's: it follows the launcher's last words and other output, or its rank died
+   * before.
+   */
   private beginsAttempt({ label }: Entry): boolean {
     if (this.hasLauncherEnded && this.linesSince > 0) return true;
     return (

@@ -193,7 +193,9 @@ const reachesTop = (frames: Frame[]): boolean => TOP_FRAMES.test(frames[0]?.func
 const endsTraceback = ({ followsFrame, frames, hasHeader }: Open, text: string): boolean =>
   USUAL_EXCEPTION.test(text) || (hasHeader && followsFrame && frames.length > 0 && ANY_EXCEPTION.test(text));
 
-/** Whether the program goes on after this traceback. A full disk in a loader's queue is not harmless: the loader hangs. */
+/**
+ * Whether the program goes on after this traceback. A full disk in a loader's queue is not harmless: the loader hangs.
+ */
 function isHarmless({ isHarmless, followsWarning, chain, frames }: Open, text: string): boolean {
   // A traceback with only module-level frames is most often from an optional import.
   const isInProgram = reachesTop(frames) && frames.some((frame) => !reachesTop([frame]) && !frame.file.startsWith('<'));

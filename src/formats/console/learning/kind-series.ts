@@ -6,7 +6,9 @@ import type { MetricSlot } from './shape.ts';
 const MOST_METRICS = 256;
 
 interface Written {
-  /** Both are set when the series is opened. Most names must come twice first, since one may be from a stray message. */
+  /**
+   * Both are set when the series is opened. Most names must come twice first, since one may be from a stray message.
+   */
   tag?: string;
   writer?: SeriesWriter;
   step: number;

@@ -40,7 +40,9 @@ export class EvaluationPasses {
     if (shape.loss && !shape.isEvaluation) this.lastTraining = record;
   }
 
-  /** Nothing announces the return to training, so a line that could continue the last training line is not in the pass. */
+  /**
+   * Nothing announces the return to training, so a line that could continue the last training line is not in the pass.
+   */
   private isInPass(record: LineRecord): boolean {
     const { lastTraining, announced } = this;
     if (!lastTraining || record.epoch?.value !== lastTraining.epoch?.value) return false;

@@ -42,7 +42,10 @@ export function countsSomethingElse({ shape, last }: LineKind, leader: LineKind)
   return ![...leader.last.counts, leader.last.epoch].some((count) => count?.total === total);
 }
 
-/** Lines of predictions, test scores and downloads recur and have counters too, so without a training loss more is asked. */
+/**
+ * Lines of predictions, test scores and downloads recur and have counters too, so without a training loss more is
+ * asked.
+ */
 export function isOfTraining({ shape, last, undecided }: LineKind, axis: Axis): boolean {
   const { loss, isEvaluation } = shape;
   if (
@@ -91,7 +94,9 @@ export function addsToTraining(records: readonly LineRecord[]): boolean {
   return hasLoss || (shape.metrics.some(isTimeOrScore) && shape.metrics.length <= MOST_METRICS_OF_A_REMARK);
 }
 
-/** The step for a line with no axis: its own counter if that is near the leader's step, and otherwise the leader's step. */
+/**
+ * The step for a line with no axis: its own counter if that is near the leader's step, and otherwise the leader's step.
+ */
 export function stepBeside({ trainingStep, counts, epoch }: LineRecord, leader: LineKind | undefined): number {
   const own =
     leader?.axis?.kind === 'epoch'

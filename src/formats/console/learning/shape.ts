@@ -105,7 +105,9 @@ export function evaluationShape(shape: Shape, split: string): Shape {
 
 const isEvaluationSplit = (split: string | undefined): boolean => split !== undefined && split !== 'train';
 
-/** With no training loss, a line is an evaluation's if it has an evaluation loss, or a third of its metrics are one's. */
+/**
+ * With no training loss, a line is an evaluation's if it has an evaluation loss, or a third of its metrics are one's.
+ */
 function evaluates(metrics: readonly MetricSlot[]): boolean {
   const evaluated = metrics.filter(({ isEvaluation }) => isEvaluation);
   if (metrics.some(({ isEvaluation, lossPriority }) => !isEvaluation && lossPriority !== undefined)) return false;

@@ -1,4 +1,4 @@
-// Reads the cells that are not plain numbers, and learns from them whether 1,234 is about one or about a thousand.
+// Reads the cells that are not plain numbers, and learns whether the comma in 1,234 marks decimals or thousands.
 
 import { type DecimalMark, isMissing, readNumber } from '../cell-numbers.ts';
 import type { Column, Row } from '../column.ts';
@@ -8,7 +8,7 @@ import type { Delimiter } from './cells.ts';
 export class DecimalMarks {
   private hasPoints = false;
   private hasCommas = false;
-  /** The first cell like 1.234 that was read as a fraction for want of any sign to the contrary. */
+  /** The first cell like 1.234 that was read as a fraction before the file had shown its decimal mark. */
   private assumed?: string;
 
   /** That cell, if the file has since shown decimal commas, so that it may have meant 1234. It is returned only once. */

@@ -27,7 +27,10 @@ function divideWide(lead: number, scale: number, extra: number, divisor: number)
   return value === quotient + correction * (1 - 1e-9) ? value : Number.NaN;
 }
 
-/** Of the digits of `lead` and then `extraDigits` more. NaN where only `Number` can tell. */
+/**
+ * The value of the digits of `lead` followed by the `extraDigits` digits of `extra`, with `decimals` places after the
+ * point. NaN where it cannot be worked out exactly, and `Number` must be used.
+ */
 export function decimalValue(lead: number, extra: number, extraDigits: number, decimals: number): number {
   const isInRange = decimals >= 0 && decimals < POWERS.length && extraDigits <= MOST_EXTRA_DIGITS;
   return isInRange ? divideWide(lead, POWERS[extraDigits]!, extra, POWERS[decimals]!) : Number.NaN;

@@ -64,11 +64,11 @@ export function sniffTable(path: string, head: Buffer): boolean {
     if (titleCount > mostTitleLines + 1) return false;
     if (!line.includes('\0')) records.line(line, { line: 0, offset: 0 });
   }
-  if (rowCount === 0) return isNamed && header !== undefined && header.delimiter !== ' ' && promisesMetrics(header);
+  if (rowCount === 0) return isNamed && header !== undefined && header.delimiter !== ' ' && namesMetrics(header);
   return sample.findsMetrics && (isNamed || rowCount >= (rowCount + strayCount) * LEAST_ROW_SHARE);
 }
 
 /** With no row to go by, a file is still taken for its header, so that rows held back or unreadable are reported. */
-function promisesMetrics({ layout }: Header): boolean {
+function namesMetrics({ layout }: Header): boolean {
   return layout.axis >= 0 && layout.hasScore && !layout.columns.some(({ meaning }) => meaning.isOfDataSet);
 }

@@ -43,8 +43,8 @@ export class Table {
       const next = readHeader(text, header);
       if (next || COMMENT.test(text) || this.isFiller(text, place)) return next;
     }
-    if (this.isExportDetail() || !this.fits(text, place)) return undefined;
-    if (!this.hasRows) this.nameTwins(place);
+    if (this.isLineUnderTitle() || !this.fits(text, place)) return undefined;
+    if (!this.hasRows) this.renameDuplicates(place);
     this.hasRows = true;
 
     const isUnclear = hasText && this.marks.readClear(layout, row);
@@ -103,7 +103,7 @@ export class Table {
     return `${quote(texts[at]!)} in ${quote(name)} may have a decimal mark or a thousands separator`;
   }
 
-  /** A row has a number in the axis column. A new header may hold numbers too, but hardly there. */
+  /** A row has a number in the axis column. A new header may hold numbers too, but not in that column. */
   private isPlainlyData(): boolean {
     const { width, texts } = this.row;
     const { axis } = this.header.layout;
@@ -122,7 +122,7 @@ export class Table {
   }
 
   /** A title such as "Training loss, run 3" passes for a header, and the "Seed,42" under it must not pass for a row. */
-  private isExportDetail(): boolean {
+  private isLineUnderTitle(): boolean {
     const { axis, columns } = this.header.layout;
     if (this.hasRows || axis >= 0) return false;
     const isWord = (text = ''): boolean => !/\d/.test(text) && !isMissing(text) && !isNumber(text);
@@ -143,7 +143,7 @@ export class Table {
   }
 
   /** Columns of one name would be mixed into one series. Later ones are numbered as pandas does it. */
-  private nameTwins(place: Place): void {
+  private renameDuplicates(place: Place): void {
     const { columns, series } = this.header.layout;
     const counts = new Map<string, number>();
     for (const column of series.map((at) => columns[at]!)) {
@@ -157,7 +157,7 @@ export class Table {
   }
 
   /** `Total` or `Average` stands where the rows above have a time or a number. */
-  private sumsUp({ texts }: Row): boolean {
+  private isTotalsRow({ texts }: Row): boolean {
     const { axis, columns } = this.header.layout;
     return columns.some(({ holds, numberCount, meaning }, at) => {
       const text = texts[at];
@@ -174,7 +174,7 @@ export class Table {
       row.texts[at] !== '' && (times.includes(at) || !!columns[at]!.meaning.axisKind);
     if (axis >= 0 && row.texts[axis] === '' && !columns.some((_, at) => isPlaced(at))) {
       report(this.sink, place, `${quote(columns[axis]!.name)} is empty, so the row is skipped`);
-    } else if (this.sumsUp(row)) report(this.sink, place, 'a row of totals is no step, so it is skipped');
+    } else if (this.isTotalsRow(row)) report(this.sink, place, 'a row of totals is no step, so it is skipped');
     else this.points.write(layout, row, place);
   }
 }

@@ -12,7 +12,7 @@ export const LATEST_SPANS = 2048;
 const ROUNDING_MICROS = 1;
 
 interface CompleteEvent {
-  /** Spans nest only within a lane. */
+  /** Names the thread, and the open spans that the event is in. Spans nest only within a lane. */
   lane: string;
   /** The path that the whole lane is below. */
   above: readonly string[];
@@ -35,7 +35,7 @@ interface Enclosing {
   path?: SpanPath;
 }
 
-/** The innermost span of each lane, at some point of the order. */
+/** The innermost span of each lane, as far as `order` has been drawn. */
 type Innermost = Map<string, Enclosing>;
 
 export class CompleteSpans {
@@ -46,6 +46,7 @@ export class CompleteSpans {
   private readonly knownKinds = new Map<string, Kind>();
   /** Indexes of the events that are shown, by start, and the longer first. */
   private readonly order: number[] = [];
+  /** The draft of all but the latest spans. It is only added to, unless an event arrives that sorts into it. */
   private settled?: { draft: Orphans; count: number; innermost: Innermost };
   private latest?: Orphans;
   private wallSecOf?: (micros: number) => number;

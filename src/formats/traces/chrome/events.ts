@@ -7,10 +7,10 @@ import { asFinite, asNumber, asObject, asString, type JsonObject, parseJson } fr
 import { UNNAMED } from '../common.ts';
 import { clockFrom, NO_TIME } from './clock.ts';
 import { CompleteSpans } from './complete-spans.ts';
-import { ABSENT, type PlainEdge } from './plain-edge.ts';
-import { pathOf, readGcPause, readRecorderEvent, secOf } from './recorder-events.ts';
+import { ABSENT, type PlainEvent } from './plain-event.ts';
+import { readGcPause, readRecorderEvent, secOf, spanPathOf } from './recorder-events.ts';
 import type { EventHandler } from './scanner.ts';
-import { ThreadStack } from './thread-stack.ts';
+import { type Doubt, ThreadStack } from './thread-stack.ts';
 
 /** Threads with a `B` span open at once. */
 const THREADS_PER_FILE = 4096;
@@ -23,7 +23,7 @@ export class ChromeEvents implements EventHandler {
   private readonly gcPauses: GcPause[] = [];
   private clock = clockFrom(0);
   /** Damage is passed to every thread's stack, so consecutive damage is passed on only once. */
-  private doubt?: 'slight' | 'grave';
+  private doubt?: Doubt;
   private lastThread = { pid: ABSENT, tid: ABSENT, key: '' };
 
   constructor(private readonly sink: Sink) {
@@ -33,14 +33,14 @@ export class ChromeEvents implements EventHandler {
   event(event: JsonObject, offset: number): void {
     const { ph: kind, name } = event;
     this.doubt = undefined;
-    if (kind === 'B' || kind === 'E') this.spanEdge(event, offset);
+    if (kind === 'B' || kind === 'E') this.beginOrEnd(event, offset);
     else if (kind === 'X') this.completeSpan(event, offset);
     else if (kind === 'C' && name === TRACE_EVENT.scalars) this.scalars(event);
     else if (kind === 'i' && name === TRACE_EVENT.garbage) readGcPause(this.sink, event, this.gcPauses);
     else if (kind === 'M' || kind === 'i') readRecorderEvent(this.sink, event, offset);
   }
 
-  plainEdge({ isBegin, name, micros, pid, tid, step }: PlainEdge, offset: number): void {
+  plainEvent({ isBegin, name, micros, pid, tid, step }: PlainEvent, offset: number): void {
     this.doubt = undefined;
     if (pid !== this.lastThread.pid || tid !== this.lastThread.tid)
       this.lastThread = { pid, tid, key: threadKey({ pid, tid }) };
@@ -75,13 +75,13 @@ export class ChromeEvents implements EventHandler {
     this.complete.show(this.clock);
   }
 
-  private suspectAll(doubt: 'slight' | 'grave'): void {
+  private suspectAll(doubt: Doubt): void {
     if (this.doubt === 'grave' || this.doubt === doubt) return;
     this.doubt = doubt;
     for (const thread of this.threads.values()) thread.suspect(doubt);
   }
 
-  private spanEdge(event: JsonObject, offset: number): void {
+  private beginOrEnd(event: JsonObject, offset: number): void {
     const key = threadKey(event);
     const micros = asFinite(event.ts);
     const known = this.threads.get(key);
@@ -103,7 +103,7 @@ export class ChromeEvents implements EventHandler {
       return;
     }
     if (!thread) {
-      thread = new ThreadStack(pathOf(this.sink, args?.under) ?? this.sink.spans);
+      thread = new ThreadStack(spanPathOf(this.sink, args?.under) ?? this.sink.spans);
       this.threads.set(key, thread);
     }
     const isInOrder = thread.begin(name, micros, this.clock(micros), asFinite(args?.step));
@@ -126,7 +126,7 @@ export class ChromeEvents implements EventHandler {
       return;
     }
     const key = threadKey(event);
-    const above = this.threads.get(key)?.placeAt(startMicros).names ?? [];
+    const above = this.threads.get(key)?.nodeAt(startMicros).names ?? [];
     const args = asObject(event.args);
     const [lane, name] = [key + above.join('\0'), nameOf(event)];
     const [step, error] = [asFinite(args.step), asString(args.error)];

@@ -9,7 +9,7 @@ import type { EventHandler } from './scanner.ts';
 
 const CATEGORY = 'user_annotation';
 const STEP = /^ProfilerStep#(\d+)$/;
-const OF_NO_USE = /"cat": ?"(?!user_annotation")\w+"|"ph": ?"M"/;
+const UNNEEDED = /"cat": ?"(?!user_annotation")\w+"|"ph": ?"M"/;
 
 export class ProfilerEvents implements EventHandler {
   readonly marker = Buffer.from(CATEGORY);
@@ -36,8 +36,8 @@ export class ProfilerEvents implements EventHandler {
   }
 
   /** Kineto does not escape the names of Python frames and threads, so a healthy trace can be invalid JSON. */
-  canSpare(remains: string): boolean {
-    return OF_NO_USE.test(remains) || remains.includes('"thread_name"');
+  isUnneeded(remains: string): boolean {
+    return UNNEEDED.test(remains) || remains.includes('"thread_name"');
   }
 
   baseTime(nanoseconds: number): void {

@@ -139,7 +139,7 @@ function readPhase(sink: Sink, args: JsonObject, event: JsonObject): void {
 function readDeviceTime(sink: Sink, { path, dur }: JsonObject, { ts }: JsonObject): void {
   const [startMicros, durationMicros] = [asFinite(ts), asFinite(dur)];
   if (startMicros === undefined || durationMicros === undefined) return;
-  pathOf(sink, path)
+  spanPathOf(sink, path)
     ?.child(DEVICE_SPAN)
     .add(startMicros / MICROSECONDS, durationMicros / MICROSECONDS);
 }
@@ -149,7 +149,7 @@ function readFolded(sink: Sink, args: JsonObject, _: JsonObject, offset: number)
     (name) => asFinite(args[name]) ?? Number.NaN,
   ) as [number, number, number, number, number, number];
   const path =
-    count > 0 && Number.isFinite(firstTs + total + min + max + squares) ? pathOf(sink, args.path) : undefined;
+    count > 0 && Number.isFinite(firstTs + total + min + max + squares) ? spanPathOf(sink, args.path) : undefined;
   if (!path) sink.problem('the totals of some earlier spans cannot be read', offset);
   path?.addFolded({
     count,
@@ -162,7 +162,7 @@ function readFolded(sink: Sink, args: JsonObject, _: JsonObject, offset: number)
   });
 }
 
-export function pathOf(sink: Sink, names: unknown): SpanPath | undefined {
+export function spanPathOf(sink: Sink, names: unknown): SpanPath | undefined {
   const isPath =
     Array.isArray(names) &&
     names.length > 0 &&

@@ -6,18 +6,18 @@ import { lengthWithoutTrailingZeros, viewOf } from '../../framing/bytes.ts';
 import { type JsonObject, parseObject } from '../../framing/json.ts';
 import { memberAt } from './members.ts';
 import { BYTE, ObjectEnd, type ScanResult } from './object-end.ts';
-import { NOT_PLAIN, PlainEdge } from './plain-edge.ts';
+import { NOT_PLAIN, PlainEvent } from './plain-event.ts';
 
 export interface EventHandler {
   /** If set, an event without these bytes is not parsed. */
   readonly marker?: Buffer;
   event(event: JsonObject, offset: number): void;
-  /** Takes the place of `event` for the commonest form. `edge` is used again afterwards. */
-  plainEdge?(edge: PlainEdge, offset: number): void;
+  /** Is called instead of `event` for the commonest form of `B` and `E`. `plain` is reused afterwards. */
+  plainEvent?(plain: PlainEvent, offset: number): void;
   /** `remains` is the start of an event that cannot be read, or a zero for a hole. */
   lost?(remains: string): void;
   /** Whether an event with a badly escaped string is of no use anyway. */
-  canSpare?(remains: string): boolean;
+  isUnneeded?(remains: string): boolean;
   baseTime(nanoseconds: number): void;
   distributedInfo(info: JsonObject): void;
   /** No more bytes are there for now. */
@@ -31,10 +31,10 @@ const REMAINS = /^\{?\s*[^{}\n\0]*/;
 const SECOND_LOOK_BYTES = 64;
 const NOT_AN_EVENT = 'a line that is not a trace event';
 
-const edge = new PlainEdge();
+const plain = new PlainEvent();
 
 export class EventScanner implements Decoder {
-  private place: 'start' | 'members' | 'events' | 'damage' = 'start';
+  private state: 'start' | 'members' | 'events' | 'damage' = 'start';
   private isDocument = false;
   private isClosed = false;
   private isReported = false;
@@ -54,7 +54,7 @@ export class EventScanner implements Decoder {
     const view = viewOf(bytes);
     let at = 0;
     while (at < bytes.length) {
-      if (this.place === 'events' && this.handler.plainEdge) at = this.plainEdges(bytes, view, at, offset);
+      if (this.state === 'events' && this.handler.plainEvent) at = this.plainEvents(bytes, view, at, offset);
       if (at === bytes.length) break;
       const byte = bytes[at]!;
       const isFiller = byte === BYTE.comma || byte === BYTE.space || (byte >= 9 && byte <= 13);
@@ -69,15 +69,15 @@ export class EventScanner implements Decoder {
     return offset + at;
   }
 
-  /** Returns the position of the first thing that is not one. */
-  private plainEdges(bytes: Buffer, view: DataView, start: number, offset: number): number {
+  /** Reads a run of plain events, and returns the position after it. */
+  private plainEvents(bytes: Buffer, view: DataView, start: number, offset: number): number {
     let at = start;
     while (at < bytes.length && bytes[at] === BYTE.openObject) {
-      const end = edge.read(bytes, view, at);
+      const end = plain.read(bytes, view, at);
       if (end === NOT_PLAIN) break;
       this.isReported = false;
       this.isOnePerLine ??= true;
-      this.handler.plainEdge!(edge, offset + at);
+      this.handler.plainEvent!(plain, offset + at);
       for (at = end; at < bytes.length && (bytes[at] === BYTE.comma || bytes[at] === BYTE.newline); ) at++;
     }
     return at;
@@ -85,22 +85,22 @@ export class EventScanner implements Decoder {
 
   private step(bytes: Buffer, at: number, offset: number): number {
     const byte = bytes[at]!;
-    if (this.place === 'start') {
+    if (this.state === 'start') {
       // Damage before the first bracket must not decide between a list and a document.
       if (byte > 127) return at + 1;
       this.isDocument = byte === BYTE.openObject;
-      this.place = this.isDocument ? 'members' : 'events';
+      this.state = this.isDocument ? 'members' : 'events';
       return this.isDocument ? at + 1 : at;
     }
-    if (this.place === 'members') return byte === BYTE.quote ? this.member(bytes, at, offset) : at + 1;
+    if (this.state === 'members') return byte === BYTE.quote ? this.member(bytes, at, offset) : at + 1;
     if (byte === BYTE.openObject) return this.object(bytes, at, offset);
     if (byte === 0) return this.hole(bytes, at, offset);
-    if (this.place === 'damage') {
+    if (this.state === 'damage') {
       if (byte < BYTE.space || byte > 127) this.report(NOT_AN_EVENT, offset + at);
       return byte === BYTE.quote && this.isDocument ? this.member(bytes, at, offset) : at + 1;
     }
     if (byte === BYTE.closeList && this.isDocument) {
-      this.place = 'members';
+      this.state = 'members';
       this.isClosed = true;
     }
     return byte === BYTE.openList || byte === BYTE.closeList ? at + 1 : this.skip(bytes, at, at, offset, 'broken');
@@ -111,12 +111,12 @@ export class EventScanner implements Decoder {
     const end = this.end.at;
     if (result === 'cut') return WAIT;
     if (result !== 'whole') return this.skip(bytes, start, end, offset, result);
-    if (this.place === 'events' && !this.holdsMarker(bytes, start, end)) return end;
+    if (this.state === 'events' && !this.holdsMarker(bytes, start, end)) return end;
     const event = parseObject(bytes.toString('utf8', start, end));
     // Some writers end the list with `{}`, to be rid of the last comma.
     if (event && Object.keys(event).length === 0) return end;
     if (typeof event?.ph !== 'string') return this.skip(bytes, start, end, offset, event ? 'broken' : 'bad-string');
-    this.place = 'events';
+    this.state = 'events';
     this.isReported = false;
     this.isOnePerLine = this.isOnePerLine !== false && this.end.newlines === 0;
     this.handler.event(event, offset + start);
@@ -139,13 +139,13 @@ export class EventScanner implements Decoder {
     const mayGoOn = bytes.length - start < REMAINS_BYTES && remains === bytes.toString('utf8', start);
     if (mayGoOn) return WAIT;
     // Within damage, most objects are the `args` of the event that is already given up.
-    if (this.place !== 'damage' || remains.includes('"ph"')) {
+    if (this.state !== 'damage' || remains.includes('"ph"')) {
       const tooLong = `an event longer than ${LIMITS.lineBytes >> 20} MiB is skipped`;
-      const isHarmless = result === 'bad-string' && this.handler.canSpare?.(remains);
+      const isHarmless = result === 'bad-string' && this.handler.isUnneeded?.(remains);
       if (!isHarmless) this.report(result === 'too-long' ? tooLong : NOT_AN_EVENT, offset + start);
       this.handler.lost?.(remains);
     }
-    this.place = 'damage';
+    this.state = 'damage';
     const next = Math.max(start + 1, this.searchedToOffset - offset - SECOND_LOOK_BYTES);
     this.searchedToOffset = Math.max(this.searchedToOffset, offset + end);
     return next;
@@ -154,7 +154,7 @@ export class EventScanner implements Decoder {
   private hole(bytes: Buffer, start: number, offset: number): number {
     this.report('a hole of zero bytes: the events it touches are skipped', offset + start);
     this.handler.lost?.('\0');
-    this.place = 'damage';
+    this.state = 'damage';
     let at = start;
     while (bytes[at] === 0) at++;
     return at;
@@ -164,14 +164,14 @@ export class EventScanner implements Decoder {
     const member = memberAt(bytes, at);
     if (member === 'cut') return WAIT;
     if (member?.name === 'traceEvents') {
-      this.place = 'events';
+      this.state = 'events';
       this.isClosed = false;
       return at + member.length;
     }
     if (member?.name === 'baseTimeNanoseconds') this.handler.baseTime(member.nanoseconds);
-    if (member?.name === 'ph' && this.place === 'members') {
+    if (member?.name === 'ph' && this.state === 'members') {
       this.report('an event outside traceEvents', offset + at);
-      this.place = 'damage';
+      this.state = 'damage';
     }
     if (member?.name !== 'distributedInfo') return at + 1;
     const result = this.end.find(bytes, at + member.length);
@@ -191,7 +191,7 @@ export class EventScanner implements Decoder {
   private describeRest(rest: Buffer, offset: number): void {
     if (this.isOnePerLine && !this.isDocument && rest.includes(BYTE.newline)) {
       this.sink.leftover(NOT_AN_EVENT, offset, 'damage');
-    } else if (this.isDocument ? !this.isClosed && this.place !== 'damage' : rest.length > 0) {
+    } else if (this.isDocument ? !this.isClosed && this.state !== 'damage' : rest.length > 0) {
       this.sink.leftover('the trace is cut short, so the rest is waited for', offset, 'note');
     }
   }

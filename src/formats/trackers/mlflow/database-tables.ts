@@ -53,15 +53,15 @@ export class MlflowTables {
     const run = this.runs.get(id) ?? this.addRun(id, isDeleted);
     if (run && run.isDeleted !== isDeleted) return 'rewritten';
     const description = `${status} ${name}`;
-    if (!run?.sink || run.description === description) return 'nothing-new';
+    if (!run?.sink || run.description === description) return 'unchanged';
     run.description = description;
     run.sink.facts({ runName: typeof name === 'string' && name !== '' ? name : undefined, outcome: outcomeOf(status) });
-    return 'said';
+    return 'changed';
   }
 
   private takeParam([id, key, value]: Value[]): RowEffect {
     if (!isName(key) || typeof value !== 'string') return 'invalid';
-    return this.tellRun(id, (sink) => sink.settings({ [key]: parsePythonLiteral(value) }));
+    return this.writeToRun(id, (sink) => sink.settings({ [key]: parsePythonLiteral(value) }));
   }
 
   /** Schemas from before MLflow 1.0 have no `step` or `is_nan`. */
@@ -70,17 +70,17 @@ export class MlflowTables {
     if (!isValue || !isName(key) || typeof timestamp !== 'number' || typeof step !== 'number') return 'invalid';
     // MLflow stores NaN as a flag, and an infinity as the largest double.
     const unclamped = Math.abs(value) === Number.MAX_VALUE ? value * Infinity : value;
-    return this.tellRun(id, (sink) =>
+    return this.writeToRun(id, (sink) =>
       sink.series(key).append(step, fromUnixTime(timestamp), nanFlag ? NaN : unclamped),
     );
   }
 
-  private tellRun(id: Value, tell: (sink: Sink) => void): RowEffect {
+  private writeToRun(id: Value, write: (sink: Sink) => void): RowEffect {
     if (typeof id !== 'string' || !(this.runs.has(id) || RUN_ID.test(id))) return 'invalid';
     const sink = (this.runs.get(id) ?? this.addUnlistedRun(id))?.sink;
-    if (!sink) return 'nothing-new';
-    tell(sink);
-    return 'said';
+    if (!sink) return 'unchanged';
+    write(sink);
+    return 'changed';
   }
 
   /** Its row may be on a damaged page, which is no reason to lose its metrics. */

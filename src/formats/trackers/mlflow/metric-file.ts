@@ -12,7 +12,7 @@ import { METRIC_TRAITS } from './values.ts';
 const VALUE = String.raw`-?(?:\d+(?:\.\d+)?(?:[eE][-+]?\d+)?|inf|nan)`;
 /** A dataset's name and digest may follow the step. Two numbers there are a cut line that ran into the next. */
 const LINE = new RegExp(String.raw`^(-?\d+) (${VALUE})(?: (-?\d+)(?: (?!${VALUE} -?\d+$)\S.* \S+)?)?$`);
-const TELLTALE_LINE = new RegExp(String.raw`^\d{13} ${VALUE} -?\d+(?: |$)`);
+const TYPICAL_LINE = new RegExp(String.raw`^\d{13} ${VALUE} -?\d+(?: |$)`);
 const FOLDER = '/metrics/';
 const SNIFFED_LINES = 5;
 
@@ -23,7 +23,7 @@ export const mlflowMetric: Format = {
     if (!path.includes(FOLDER)) return false;
     const file = runFileAt(path);
     if (file?.kind === 'metrics' && isRunInStore(file.folder)) return true;
-    return headLines(head, SNIFFED_LINES).some((line) => TELLTALE_LINE.test(line));
+    return headLines(head, SNIFFED_LINES).some((line) => TYPICAL_LINE.test(line));
   },
   place: (path) => ({ folder: locate(path).folder, source: 'mlflow' }),
   open(sink, path) {

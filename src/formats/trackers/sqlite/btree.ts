@@ -1,4 +1,4 @@
-// Walks a table's b-tree in rowid order. A damaged page costs only what hangs from it, and no page is entered twice.
+// Walks a table's b-tree in rowid order. A damaged page loses only the rows below it. No page is entered twice.
 import { LIMITS } from '../../../model/limits.ts';
 import { DamagedData, HEADER_BYTES, type Pages } from './pages.ts';
 import { Varints } from './record.ts';

@@ -8,7 +8,7 @@ const MOST_WATCHED_PAGES = 8;
 export class DamageLog {
   private readonly reported = new Set<number | string>();
   private readonly watched = new Map<number, Buffer>();
-  private hasNews = false;
+  private hasReported = false;
 
   constructor(private readonly sink: Sink) {}
 
@@ -31,16 +31,16 @@ export class DamageLog {
   }
 
   /** Whether anything was reported since the last call. */
-  takeNews(): boolean {
-    const { hasNews } = this;
-    this.hasNews = false;
-    return hasNews;
+  takeHasReported(): boolean {
+    const { hasReported } = this;
+    this.hasReported = false;
+    return hasReported;
   }
 
   private isNew(key: number | string): boolean {
     if (this.reported.has(key)) return false;
     this.reported.add(key);
-    this.hasNews = true;
+    this.hasReported = true;
     return true;
   }
 }

@@ -15,7 +15,7 @@ const BATCH_ROWS = { least: 32, most: 4096 };
 const STALE_JOURNAL = 'a write was never finished (its -journal file is still there)';
 
 /** `invalid`: the values make no sense. `rewritten`: they contradict what the sink was already given. */
-export type RowEffect = 'said' | 'nothing-new' | 'invalid' | 'rewritten';
+export type RowEffect = 'changed' | 'unchanged' | 'invalid' | 'rewritten';
 
 export interface TableReader {
   name: string;
@@ -43,7 +43,7 @@ export class DatabaseDecoder implements PagedDecoder {
   private cookie?: number;
   private caughtUpVersion?: string;
   private batchRows = BATCH_ROWS.most;
-  private hasNews = true;
+  private hasChanged = true;
   private wasUnreadable = false;
 
   constructor(
@@ -63,8 +63,8 @@ export class DatabaseDecoder implements PagedDecoder {
     }
     if (!this.tables) return this.findTables(transaction);
     if (this.caughtUpVersion !== undefined) {
-      const isReviewing = this.startReviews(transaction);
-      if (!isReviewing && transaction.version === this.caughtUpVersion) return 'unchanged';
+      const isRereading = this.startRereads(transaction);
+      if (!isRereading && transaction.version === this.caughtUpVersion) return 'unchanged';
       this.caughtUpVersion = undefined;
     }
     return this.readBatches(transaction, this.tables);
@@ -102,13 +102,13 @@ export class DatabaseDecoder implements PagedDecoder {
       this.damage.watch(damage.page, transaction);
       if (isOurs || isKnownByName) this.damage.report(damage, transaction);
     }
-    this.startReviews(transaction);
+    this.startRereads(transaction);
     return 'more';
   }
 
-  private startReviews({ version }: ReadTransaction): boolean {
+  private startRereads({ version }: ReadTransaction): boolean {
     const nowMs = this.options.nowMs();
-    return this.tables!.filter((table) => table.startReviewIfDue(version, nowMs)).length > 0;
+    return this.tables!.filter((table) => table.startRereadIfDue(version, nowMs)).length > 0;
   }
 
   private readBatches(transaction: ReadTransaction, tables: FollowedTable[]): Advance {
@@ -142,16 +142,16 @@ export class DatabaseDecoder implements PagedDecoder {
       if (effect === 'rewritten') return false;
       if (effect === 'invalid')
         this.damage.report({ page, cause: `a row of ${reader.name} makes no sense` }, transaction);
-      this.hasNews ||= effect === 'said';
+      this.hasChanged ||= effect === 'changed';
     }
     batch.accept();
     return true;
   }
 
   private finishRound(): Advance {
-    const hasNews = this.damage.takeNews() || this.hasNews;
-    this.hasNews = false;
-    return hasNews ? 'caught-up' : 'unchanged';
+    const hasChanged = this.damage.takeHasReported() || this.hasChanged;
+    this.hasChanged = false;
+    return hasChanged ? 'caught-up' : 'unchanged';
   }
 }
 

@@ -1,13 +1,13 @@
-// Follows one table by rowid, a batch at a time, and now and then goes over the rows it has seen to notice edits.
+// Follows one table by rowid, a batch at a time, and now and then rereads the rows it has seen to notice edits.
 import { crc32 } from 'node:zlib';
 import { type Row, scanTable } from './btree.ts';
 import { DamagedData, type Pages } from './pages.ts';
 import { decodeRecord, type Value } from './record.ts';
 import type { Damage, Table } from './schema.ts';
 
-/** The pause between reviews of old rows, per row. It keeps reviews to about 1% of the time. */
+/** The pause between rereads of old rows, per row. It keeps rereads to about 1% of the time. */
 const REST_MS_PER_ROW = { appended: 0.05, updated: 0.25 };
-/** A small table, whose pause would be shorter than this, is reviewed at every change. */
+/** A small table, whose pause would be shorter than this, is reread at every change. */
 const SHORTEST_REST_MS = 100;
 
 /** A place in the table, and a digest of the rows up to it. */
@@ -39,12 +39,12 @@ export class FollowedTable {
   private last = START;
   /** Every read starts with the last row seen, since SQLite gives a deleted last row's id to the next new one. */
   private beforeLast = START;
-  /** Set while going over old rows. */
-  private review?: Mark;
-  private reviewedVersion?: string;
-  private reviewStartMs = -Infinity;
+  /** Set while rereading old rows. */
+  private reread?: Mark;
+  private rereadVersion?: string;
+  private rereadStartMs = -Infinity;
 
-  /** Rows of an `updated` table are known by the first wanted column alone, and come again with each review. */
+  /** Rows of an `updated` table are known by the first wanted column alone, and come again with each reread. */
   constructor(
     private readonly table: Table,
     wanted: readonly string[],
@@ -53,14 +53,16 @@ export class FollowedTable {
     this.slots = table.columns.map((name) => (wanted.includes(name) ? wanted.indexOf(name) : undefined));
   }
 
-  /** Starts a review if the database has changed since the last one and the table has rested. Returns whether it did. */
-  startReviewIfDue(version: string, nowMs: number): boolean {
+  /**
+   * Starts a reread if the database has changed since the last one and the table has rested. Returns whether it did.
+   */
+  startRereadIfDue(version: string, nowMs: number): boolean {
     const restMs = this.last.rowCount * REST_MS_PER_ROW[this.kind];
-    const isResting = restMs >= SHORTEST_REST_MS && nowMs - this.reviewStartMs < restMs;
-    if (version === this.reviewedVersion || isResting) return false;
-    this.review = START;
-    this.reviewedVersion = version;
-    this.reviewStartMs = nowMs;
+    const isResting = restMs >= SHORTEST_REST_MS && nowMs - this.rereadStartMs < restMs;
+    if (version === this.rereadVersion || isResting) return false;
+    this.reread = START;
+    this.rereadVersion = version;
+    this.rereadStartMs = nowMs;
     return true;
   }
 
@@ -68,7 +70,7 @@ export class FollowedTable {
     const { last } = this;
     const rows: TableRow[] = [];
     const damage: Damage[] = [];
-    let mark = this.review ?? this.beforeLast;
+    let mark = this.reread ?? this.beforeLast;
     let before = mark;
     let meetsLast = mark.rowid === last.rowid;
     const stopCount = mark.rowCount + mostRows;
@@ -86,7 +88,7 @@ export class FollowedTable {
 
     const isPastOldRows = isLast || mark.rowid >= last.rowid;
     const accept = (): void => {
-      this.review = isPastOldRows ? undefined : mark;
+      this.reread = isPastOldRows ? undefined : mark;
       if (isPastOldRows) [this.beforeLast, this.last] = [before, mark];
     };
     return { rows, damage, isLast, isEdited: isPastOldRows && !meetsLast, accept };

@@ -21,7 +21,7 @@ export const NOT_PLAIN = -1;
 export const ABSENT = -1;
 
 class Name {
-  follower: Name = this;
+  next: Name = this;
   private readonly words: Int32Array;
 
   constructor(readonly text: string) {
@@ -39,9 +39,10 @@ class Name {
 
 const names = new Map<string, Name>();
 
-export class PlainEdge {
+export class PlainEvent {
   isBegin = false;
   name = '';
+  // `micros` and `number` start as fractions, so that V8 stores them as doubles.
   micros = 0.5;
   pid = 0;
   tid = 0;
@@ -108,7 +109,7 @@ export class PlainEdge {
 
   /** Spans come in the same order at every step, so the name is guessed from the one before, and confirmed. */
   private plainName(bytes: Buffer, view: DataView, start: number): number {
-    let name = this.previous.follower;
+    let name = this.previous.next;
     if (!name.isAt(bytes, view, start)) {
       const end = bytes.indexOf(quote, start);
       const text = end < 0 || end - start > LONGEST_NAME ? '\\' : bytes.toString('latin1', start, end);
@@ -116,7 +117,7 @@ export class PlainEdge {
       if (names.size > MOST_NAMES) names.clear();
       name = names.get(text) ?? new Name(text);
       names.set(text, name);
-      this.previous.follower = name;
+      this.previous.next = name;
     }
     this.previous = name;
     this.name = name.text;

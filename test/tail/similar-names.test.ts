@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { Logs } from '../../src/engine/logs.ts';
 import { listFiles } from '../../src/engine/views/file-list.ts';
-import { LookAlikes } from '../../src/tail/look-alikes.ts';
+import { SimilarNames } from '../../src/tail/similar-names.ts';
 import { tempFolder, writeFiles } from '../support/folders.ts';
 import { attach } from '../support/logs.ts';
 
@@ -14,9 +14,12 @@ const logsOf = ({ logs }) => logs.store.files.map(({ origin }) => origin.name).s
 const word = (at) =>
   [...at.toString(20).padStart(3, '0')].map((digit) => 'ghijkmpquvwxyzGHIJKM'[parseInt(digit, 20)]).join('');
 
-function sifted(kept, passedOver = [], lookAlikes = new LookAlikes()) {
-  lookAlikes.sift({ kept: kept.map((name) => ({ name, type: 'file' })), passedOver: new Map([['data', passedOver]]) });
-  return lookAlikes.taken.map(({ name }) => name);
+function sampled(kept, passedOver = [], similarNames = new SimilarNames()) {
+  similarNames.sample({
+    kept: kept.map((name) => ({ name, type: 'file' })),
+    passedOver: new Map([['data', passedOver]]),
+  });
+  return similarNames.taken.map(({ name }) => name);
 }
 
 test.each([
@@ -24,26 +27,26 @@ test.each([
   ['hashes', names(300, (at) => `${(0xabc00000 + 7919 * at).toString(16)}.txt`), []],
   ['captions', names(200, (at) => `${word(at)}.txt`), names(200, (at) => `${word(at)}.jpg`)],
   ['random ids', names(300, (at) => `${word(at)}.txt`), []],
-])('of files named by %s three are taken, and all that are named otherwise', (_, crowd, images) => {
+])('of files named by %s three are taken, and all that are named otherwise', (_, group, images) => {
   const others = ['log.txt', 'zebra.txt', 'img_7.csv', 'try2.txt'];
-  const taken = sifted([...crowd, ...others], images);
-  expect(taken).toEqual([crowd[0], expect.any(String), crowd.at(-1), ...others]);
+  const taken = sampled([...group, ...others], images);
+  expect(taken).toEqual([group[0], expect.any(String), group.at(-1), ...others]);
 });
 
-test('a new file is looked at even where it joins a crowd', () => {
-  const [lookAlikes, crowd] = [new LookAlikes(), names(100, (at) => `${at}.txt`)];
-  const before = sifted(crowd, [], lookAlikes);
-  expect(sifted([...crowd, '555.txt'], [], lookAlikes)).toEqual([...before, '555.txt']);
+test('a new file is looked at even where it joins a group', () => {
+  const [similarNames, group] = [new SimilarNames(), names(100, (at) => `${at}.txt`)];
+  const before = sampled(group, [], similarNames);
+  expect(sampled([...group, '555.txt'], [], similarNames)).toEqual([...before, '555.txt']);
 });
 
-test('in an ordinary tree every file is opened, so one log among look-alikes is found', async () => {
+test('in an ordinary tree every file is opened, so one log among similar names is found', async () => {
   const logdir = tempFolder({ ...many(400, (at) => `${at}.txt`, LABEL), '123.txt': TABLE });
   const watched = await attach(logdir);
   expect(logsOf(watched)).toEqual(['123.txt']);
   expect(watched.logs.tails[0].files).toHaveLength(400);
 });
 
-test('a data set is sampled and said to be, while look-alike logs and runs beside it are all read', {
+test('a data set is sampled and said to be, while similarly named logs and runs beside it are all read', {
   timeout: 0,
 }, async () => {
   const logs = { 'data/zebra.txt': TABLE, ...many(600, (at) => `ranks/worker${at}.txt`, TABLE) };

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { ChromeEvents } from '../../src/formats/traces/chrome/events.ts';
-import { NOT_PLAIN, PlainEdge } from '../../src/formats/traces/chrome/plain-edge.ts';
+import { NOT_PLAIN, PlainEvent } from '../../src/formats/traces/chrome/plain-event.ts';
 import { EventScanner } from '../../src/formats/traces/chrome/scanner.ts';
 import { Store } from '../../src/store/store.ts';
 
@@ -12,18 +12,18 @@ const PLAIN = [
 ];
 
 test.each(PLAIN)('%s is read without the JSON parser', (line) => {
-  const [bytes, edge, { ph, ts, pid, tid }] = [Buffer.from(line.padEnd(200)), new PlainEdge(), JSON.parse(line)];
+  const [bytes, plain, { ph, ts, pid, tid }] = [Buffer.from(line.padEnd(200)), new PlainEvent(), JSON.parse(line)];
   const read = (length) =>
-    edge.read(bytes.subarray(0, length), new DataView(bytes.buffer, bytes.byteOffset, length), 0);
+    plain.read(bytes.subarray(0, length), new DataView(bytes.buffer, bytes.byteOffset, length), 0);
   for (let length = 1; length < line.length; length++) expect(read(length)).toBe(NOT_PLAIN);
   expect(read(200)).toBe(line.length);
-  expect(edge).toMatchObject({ isBegin: ph === 'B', micros: ts, pid, tid });
+  expect(plain).toMatchObject({ isBegin: ph === 'B', micros: ts, pid, tid });
 });
 
 function decoded(bytes, isPlainRead) {
   const store = new Store({ nameOf: () => '.', isTrainingLoss: () => false });
   const target = store.begin({ path: '/a', name: 'a' }, { name: 'trace', traits: {} });
-  const events = Object.assign(new ChromeEvents(target.sink), isPlainRead ? {} : { plainEdge: undefined });
+  const events = Object.assign(new ChromeEvents(target.sink), isPlainRead ? {} : { plainEvent: undefined });
   const offset = new EventScanner(target.sink, events).push(bytes, 0, true);
   target.publish({});
   const spans = store.allRuns[0].spans.descendants().map(({ path, openCount, durations, nodes }) => ({
