@@ -38,7 +38,7 @@ export interface JobOutline {
   wallTimes?: StepTimes;
 }
 
-export interface ProgressFacts {
+interface ProgressFacts {
   step?: number;
   totalSteps?: number;
   stepUnit?: 'epoch';
@@ -86,7 +86,7 @@ export interface Watched {
 }
 
 export interface LossFacts {
-  loss?: Watched & { history: LossHistory; isOnlyOnLaterRanks: boolean };
+  loss?: Watched & { history: LossHistory };
   /** The other losses, those of evaluation included. */
   otherLosses: Watched[];
   gradNorm?: Watched;
@@ -96,7 +96,7 @@ export interface LossFacts {
   signals: ReadonlyMap<Signal, MetricData>;
 }
 
-export interface MemoryFacts {
+interface MemoryFacts {
   peakMemoryBytes?: number;
   memoryTrends: MemoryTrend[];
 }

@@ -11,7 +11,7 @@ export { Run } from '../store/run.ts';
 export type { Series } from '../store/series.ts';
 export type { SpanGroup } from '../store/span-group.ts';
 
-export interface WindowSummary extends Summary {
+interface WindowSummary extends Summary {
   firstStep?: number;
   lastStep?: number;
   last?: number;

@@ -1,4 +1,5 @@
 // NVIDIA CloudAI's training report, schema 1.0: its fields, and where each framework keeps them.
+import { SETTING_NAMES } from './settings.ts';
 
 export const REQUIRED_FIELDS = ['step_time_sec', 'loss', 'memory_reserved_bytes', 'memory_allocated_bytes'] as const;
 export const STEP_FIELDS = [...REQUIRED_FIELDS, 'tflops_per_gpu'] as const;
@@ -105,7 +106,7 @@ const FIELDS = {
   container_image: { type: 'text', byDefault: '' },
   cloudai_execution_node: { type: 'text' },
   env_vars: { type: 'variables' },
-  world_size: { type: 'size', section: 'world', aliases: 'num_gpus n_gpus' },
+  world_size: { type: 'size', section: 'world', aliases: SETTING_NAMES.worldSize },
   num_nodes: { type: 'size', section: 'world', aliases: 'nnodes' },
   gpus_per_node: { type: 'size', section: 'world' },
   nodes: { type: 'list' },
@@ -113,8 +114,8 @@ const FIELDS = {
   fp8: { type: 'text', section: 'model' },
   fp8_recipe: { type: 'text', section: 'model' },
   micro_batch_size: { type: 'size', section: 'batch', aliases: 'per_device_train_batch_size train_micro_batch_size_per_gpu local_batch_size' },
-  global_batch_size: { type: 'size', section: 'batch', aliases: 'total_batch_size effective_batch_size total_train_batch_size' },
-  seq_length: { type: 'size', section: 'sequence', aliases: 'seq_len sequence_length block_size context_length' },
+  global_batch_size: { type: 'size', section: 'batch', aliases: SETTING_NAMES.globalBatchSize },
+  seq_length: { type: 'size', section: 'sequence', aliases: SETTING_NAMES.sequenceLength },
   tensor_parallel_size: { type: 'size', section: 'parallelism', key: 'tensor_model_parallel_size', aliases: 'tensor_parallel_degree tp_size' },
   pipeline_parallel_size: { type: 'size', section: 'parallelism', key: 'pipeline_model_parallel_size', aliases: 'pipeline_parallel_degree pp_size' },
   context_parallel_size: { type: 'size', section: 'parallelism', aliases: 'context_parallel_degree cp_size' },
@@ -123,8 +124,8 @@ const FIELDS = {
   expert_parallel_size: { type: 'size', section: 'parallelism', key: 'expert_model_parallel_size', aliases: 'expert_parallel_degree ep_size' },
   expert_tensor_parallel_size: { type: 'size', section: 'parallelism', aliases: 'expert_tensor_parallel_degree' },
   data_parallel_size: { type: 'size', section: 'world', aliases: 'dp_size' },
-  num_layers: { type: 'size', section: 'model', aliases: 'num_hidden_layers n_layer n_layers' },
-  hidden_size: { type: 'size', section: 'model', aliases: 'n_embd d_model' },
+  num_layers: { type: 'size', section: 'model', aliases: SETTING_NAMES.layers },
+  hidden_size: { type: 'size', section: 'model', aliases: SETTING_NAMES.hiddenSize },
   num_attention_heads: { type: 'size', section: 'model', aliases: 'n_head n_heads num_heads' },
   num_query_groups: { type: 'size', section: 'model', aliases: 'num_key_value_heads n_kv_heads' },
   ffn_hidden_size: { type: 'size', section: 'model', aliases: 'intermediate_size n_inner d_ff' },

@@ -1,9 +1,8 @@
-// What a job's settings say of its precision and its kind of model. Those under `work.` are our recorder's.
+// What a job's settings say of its precision, its kind of model and early stopping. Our recorder writes those under `work.`.
+
 import type { SettingValue } from '../model/sink.ts';
 import type { Precision } from '../model/verdict.ts';
-import { positiveSetting } from './settings.ts';
-
-type Settings = ReadonlyMap<string, SettingValue>;
+import { positiveSetting, type SettingsMap } from './settings.ts';
 
 const PRECISIONS: readonly Precision[] = ['fp8', 'bf16', 'fp16', 'tf32', 'fp32'];
 const PRECISION_NAME = /(^|\.)(precision|mixed_precision(_param)?|amp_dtype|compute_dtype)$/;
@@ -23,11 +22,11 @@ const LEAST_TRAINED_SHARE = 0.95;
 
 const isOn = (value: SettingValue): boolean => !/^(false|none|null|no|0|)$/i.test(String(value));
 
-const valuesOf = (settings: Settings, name: RegExp): SettingValue[] =>
+const valuesOf = (settings: SettingsMap, name: RegExp): SettingValue[] =>
   [...settings].filter(([key]) => name.test(key)).map(([, value]) => value);
 
 /** Undefined for plain `float32` too, which is run as TF32 or as FP32 by a switch that few jobs log. */
-export function precisionOf(settings: Settings): Precision | undefined {
+export function precisionOf(settings: SettingsMap): Precision | undefined {
   const recorded = settings.get('work.precision');
   if (recorded !== undefined) return PRECISIONS.find((each) => each === recorded);
   const isSwitchedOn = (precision: Precision): boolean =>
@@ -42,7 +41,7 @@ export function precisionOf(settings: Settings): Precision | undefined {
 }
 
 /** What the model is, if 6 operations for each parameter and token would be the wrong count for it. */
-export function unfitModel(settings: Settings): string | undefined {
+export function unfitModel(settings: SettingsMap): string | undefined {
   if (settings.has('work.matrix_parameters')) return settings.get('work.unfit')?.toString();
   const names = valuesOf(settings, MODEL_NAME).join(' ');
   const hasExperts = valuesOf(settings, EXPERTS).some((count) => Number(count) > 1);
@@ -54,3 +53,5 @@ export function unfitModel(settings: Settings): string | undefined {
   if (/resnet|conv(next|net)|\bunet|cnn|vgg|yolo|efficientnet/i.test(names)) return 'a convolutional net';
   return valuesOf(settings, /(^|\.)is_encoder_decoder$/).some(isOn) ? 'an encoder and a decoder' : undefined;
 }
+
+export const hasEarlyStopping = (settings: SettingsMap): boolean => valuesOf(settings, /early.?stop/i).some(isOn);

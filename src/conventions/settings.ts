@@ -2,8 +2,10 @@
 import type { SettingValue } from '../model/sink.ts';
 import { spellOut } from './words.ts';
 
+export type SettingsMap = ReadonlyMap<string, SettingValue>;
+
 /** Best first. */
-const NAMES = {
+export const SETTING_NAMES = {
   totalSteps:
     'total_steps max_steps train_iters train_iterations_target max_train_steps num_train_steps num_training_steps ' +
     'total_train_steps train_steps training.steps max_iters max_iterations total_iters total_timesteps',
@@ -28,7 +30,7 @@ const NAMES = {
   pipelineSize: 'pipeline_model_parallel_size pipeline_parallel_size pipeline_parallel_degree pp_size pp',
 } as const;
 
-export type KnownSetting = keyof typeof NAMES;
+export type KnownSetting = keyof typeof SETTING_NAMES;
 
 /** Where a training's own settings are kept. `scheduler.max_steps` or `env.max_steps` would be something else. */
 const SECTIONS = [
@@ -47,7 +49,7 @@ const SECTIONS = [
 /** Frameworks write -1 or 0 for "not set". */
 export function positiveSetting(settings: ReadonlyMap<string, SettingValue>, which: KnownSetting): number | undefined {
   if (settings.size === 0) return undefined;
-  for (const name of NAMES[which].split(' ')) {
+  for (const name of SETTING_NAMES[which].split(' ')) {
     for (const section of SECTIONS) {
       const value = settings.get(section + name);
       const number = typeof value === 'string' ? Number(value) : value;

@@ -2,6 +2,7 @@ import { stageOf } from '../analysis/failure/after-the-end.ts';
 import type { Failure } from '../analysis/failure/root-cause.ts';
 import { slurmOutcome } from '../analysis/health/outcome.ts';
 import type { RuleFacts } from '../analysis/job-facts.ts';
+import { hasTrainRuntime } from '../analysis/metrics/metric.ts';
 import { culpritOfTimeOut } from '../analysis/stacks/time-out.ts';
 import type { SlurmJob } from '../model/slurm.ts';
 import type { MergedStacks } from '../model/stacks.ts';
@@ -89,8 +90,6 @@ function doubted(failure: Failure, doubt: string, step: number | undefined): Fou
   };
 }
 
-/** The Hugging Face Trainer logs its run time only after a proper end, such as an early stop. */
 function endedFarShort({ step = 0, totalSteps = 0, stepsLeft = 0, loggingInterval = 1, metrics }: RuleFacts): boolean {
-  const hasClosingFigures = metrics.some(({ label }) => label.endsWith('train_runtime'));
-  return stepsLeft >= loggingInterval && step < FAR_SHORT_SHARE * totalSteps && !hasClosingFigures;
+  return stepsLeft >= loggingInterval && step < FAR_SHORT_SHARE * totalSteps && !hasTrainRuntime(metrics);
 }

@@ -1,5 +1,5 @@
 import type { LossHistory } from '../analysis/health/loss-history.ts';
-import { clamp, largest, median, smallest } from '../analysis/numbers/robust.ts';
+import { clamp, largest, median, medianError, smallest } from '../analysis/numbers/robust.ts';
 import { formatCount, formatNumber } from '../wording/quantities.ts';
 import { isRunningMean, judgeableLoss, SMOOTH_NOISE } from './loss-shape.ts';
 import type { Rule } from './rule.ts';
@@ -52,8 +52,8 @@ export const diverging: Rule = {
 function riseOf({ levels, noise, levelPoints, first }: LossHistory): Rise | undefined {
   const values = levels.map(({ value }) => value);
   const [best, now] = [smallest(values), smallest(values.slice(-LEVELS_TO_BE_SURE))];
-  // A median's standard error is a quarter more than a mean's.
-  const wobble = (1.25 * noise) / Math.sqrt(levelPoints);
+
+  const wobble = medianError(noise, levelPoints);
   const height = Math.log(now / best);
   const isHigh = height >= Math.max(Math.log(LEAST_RATIO), LEAST_WOBBLES * wobble);
   if (!(isHigh && now - best >= LEAST_SHARE_OF_FIRST * first)) return undefined;

@@ -1,7 +1,9 @@
 // A failure in words: one sentence, and for whoever asks, the traceback with the fallout folded.
+
 import type { Classified } from '../analysis/failure/classified.ts';
 import type { Failure } from '../analysis/failure/root-cause.ts';
 import type { Wait } from '../analysis/failure/time-outs.ts';
+import { groupBy } from '../analysis/group-by.ts';
 import type { Frame } from '../model/incident.ts';
 import { formatClock, formatCount, plural } from '../wording/quantities.ts';
 import { rankListWords } from '../wording/ranks.ts';
@@ -65,11 +67,7 @@ const tracebackLines = (frames: readonly Frame[]): string[] =>
 export function failureDetails({ cause, hint, fallout }: Failure): string[] {
   const { incident, file } = cause;
   const chain = [...(incident.earlier ?? []), { text: incident.text, frames: incident.frames ?? [] }];
-  const folds = new Map<string, Classified[]>();
-  for (const each of fallout) {
-    const key = each.text.replace(/\d+/g, '').slice(0, 60);
-    if (!folds.get(key)?.push(each)) folds.set(key, [each]);
-  }
+  const folds = groupBy(fallout, ({ text }) => text.replace(/\d+/g, '').slice(0, 60));
   const folded = [...folds.values()].slice(0, MOST_FOLDS).map((members) => {
     const ranks = [...new Set(members.flatMap(({ rank }) => rank ?? []))].sort((a, b) => a - b);
     const who =

@@ -1,11 +1,12 @@
 // Synchronous ranks all wait for whichever is collecting, so pauses that are small on each rank can add up.
+
 import { largest, mean, quantile, sum } from '../analysis/numbers/robust.ts';
 import { type ProcessProfile, processProfiles } from '../analysis/spans/rank-profiles.ts';
 import type { StepProfile } from '../analysis/spans/step-profile.ts';
 import { formatDuration, formatPercent } from '../wording/quantities.ts';
 import { rankName } from '../wording/ranks.ts';
-import { whyTooEarly } from './enough-steps.ts';
 import type { Found, Rule } from './rule.ts';
+import { whyTooEarly, withoutLongest } from './step-costs.ts';
 
 const LEAST_SHARE = 0.05;
 const LEAST_SEC = 0.002;
@@ -24,10 +25,9 @@ export const gcPauses: Rule = {
     const costs = ranks.map(costPerStep);
     const delays = steps.map((_, at) => largest(costs.map((cost) => cost[at] ?? 0)));
     // Without the longest, since every job has a full collection now and then.
-    const longestSec = largest(delays);
-    const usualSec = sum(delays) - longestSec;
-    if (usualSec < Math.max(LEAST_SHARE * (sum(stepSec) - longestSec), LEAST_SEC * steps.length)) return [];
-    const cost = `${formatPercent(sum(delays) / sum(stepSec))} of the time (${formatDuration(mean(delays))} a step, and up to ${formatDuration(longestSec)})`;
+    const usual = withoutLongest(delays, stepSec);
+    if (usual.sec < LEAST_SEC || usual.share < LEAST_SHARE) return [];
+    const cost = `${formatPercent(sum(delays) / sum(stepSec))} of the time (${formatDuration(mean(delays))} a step, and up to ${formatDuration(largest(delays))})`;
     const step = steps[delays.findIndex((sec, at) => sec >= LEAST_SHARE * stepSec[at]!)];
     return [{ severity: 'warning', step, ...blame(ranks, costs.map(sum), sum(delays), cost) }];
   },

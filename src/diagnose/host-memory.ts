@@ -1,4 +1,4 @@
-import { largest, mean, quantile } from '../analysis/numbers/robust.ts';
+import { largest, mean, median } from '../analysis/numbers/robust.ts';
 import type { JobNode, MemoryFloor, MemoryPool, PoolHistory } from '../model/hardware.ts';
 import { isAlive } from '../model/verdict.ts';
 import { formatBytes, formatBytesOf, formatClock } from '../wording/quantities.ts';
@@ -83,12 +83,7 @@ function outgrowsThePast({ floors, limitBytes }: PoolHistory, count: number, byt
 function steadyGrowth(floors: readonly MemoryFloor[], limitBytes: number): number | undefined {
   const edge = (part: number): number => Math.floor((part * floors.length) / PARTS);
   const parts = Array.from({ length: PARTS }, (_, part) => floors.slice(edge(part), edge(part + 1)));
-  const levels = parts.map((part) =>
-    quantile(
-      part.map(({ bytes }) => bytes),
-      0.5,
-    ),
-  );
+  const levels = parts.map((part) => median(part.map(({ bytes }) => bytes)));
   const times = parts.map((part) => mean(part.map(({ timeSec }) => timeSec)));
   const rateOver = (from: number, to: number): number => (levels[to]! - levels[from]!) / (times[to]! - times[from]!);
   const rate = rateOver(0, PARTS - 1);

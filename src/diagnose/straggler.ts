@@ -1,6 +1,6 @@
 // Synchronous ranks all have the same step time. The straggler is the one that waits least, since all wait for it.
 
-import { median, spread } from '../analysis/numbers/robust.ts';
+import { median, medianError, spread } from '../analysis/numbers/robust.ts';
 import type { RankProfile } from '../analysis/spans/rank-profiles.ts';
 import { COLLECTIVE } from '../analysis/spans/rank-spans.ts';
 import { unaccountedSec } from '../analysis/spans/unaccounted.ts';
@@ -26,11 +26,9 @@ const WAITING_PARTS: readonly string[][] = [
 
 export const straggler: Rule = {
   code: 'straggler',
-  judge({ rankGroups, speed, loss }) {
+  judge({ rankGroups, speed }) {
     if (typeof rankGroups === 'string') return rankGroups;
-    // Only a pipeline's last stage knows the loss. Other jobs log it on rank 0, or on all ranks.
-    if (rankGroups[0]![0]!.stage === undefined && loss?.isOnlyOnLaterRanks)
-      return 'only later ranks log the loss, as in a pipeline, whose stages wait unequally by design';
+
     const groups = rankGroups.filter((group) => group[0]!.steps.length >= FEWEST_STEPS);
     if (groups.length === 0 || speed?.isSteady === false)
       return `it takes ${FEWEST_STEPS} steps of every rank after the warmup`;
@@ -65,11 +63,10 @@ function stragglerIn(group: RankProfile[]): Found | undefined {
 
   const { profile, sec } = odd;
   const others = group.filter((other) => other !== profile);
-  const excessIn = (name: string): number =>
-    median(profile.parts.get(name)!) - median(others.map((other) => median(other.parts.get(name)!)));
-  const cause = [...parts.keys()].find((name) => name !== COLLECTIVE && excessIn(name) >= sec / 2);
   const excessOf = (secsOf: (each: RankProfile) => number[]): number =>
     median(secsOf(profile)) - median(others.map((other) => median(secsOf(other))));
+  const excessIn = (name: string): number => excessOf((each) => each.parts.get(name)!);
+  const cause = [...parts.keys()].find((name) => name !== COLLECTIVE && excessIn(name) >= sec / 2);
   const reasons = [
     {
       what: 'its garbage collection',
@@ -110,7 +107,7 @@ function oddOneOut(
   const [odd, ...others] = ranked as [(typeof ranked)[0], ...typeof ranked];
   const typical = others[others.length >> 1]!;
   const sec = Math.abs(odd.usual - typical.usual);
-  const standardError = (1.25 * Math.hypot(spread(odd.times), spread(typical.times))) / Math.sqrt(odd.times.length);
+  const standardError = medianError(Math.hypot(spread(odd.times), spread(typical.times)), odd.times.length);
   const othersAgree = spread(others.map(({ usual }) => usual)) <= MOST_DISAGREEMENT * sec;
   // Half of the ranks apart from the other half is a layout, such as two pipeline stages.
   const isAlone =

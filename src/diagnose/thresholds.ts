@@ -1,4 +1,5 @@
 import type { RuleFacts } from '../analysis/job-facts.ts';
+import { latestFinite } from '../analysis/metrics/metric.ts';
 import { median } from '../analysis/numbers/robust.ts';
 import type { ThresholdName, ThresholdResult } from '../model/thresholds.ts';
 import { formatBytes, formatDuration, formatNumber, formatPercent } from '../wording/quantities.ts';
@@ -93,9 +94,6 @@ export function judgeThreshold(name: ThresholdName, limit: number, facts: RuleFa
 
 /** The lower of the last value and the median of the last few, so that neither one hard batch nor lag fails a job. */
 function lossNow({ loss }: RuleFacts): number | undefined {
-  const points = loss?.metric.series.points;
-  const recent = points
-    ? [...points.values(Math.max(0, points.length - LOSS_POINTS), points.length)].filter(Number.isFinite)
-    : [];
+  const recent = loss ? latestFinite(loss.metric.series.points, LOSS_POINTS) : [];
   return recent.length > 0 ? Math.min(recent.at(-1)!, median(recent)) : undefined;
 }

@@ -1,4 +1,4 @@
-import { largest, mean, median, sum } from '../analysis/numbers/robust.ts';
+import { mean, median, sum } from '../analysis/numbers/robust.ts';
 import { type ProcessProfile, processProfiles } from '../analysis/spans/rank-profiles.ts';
 import type { StepProfile } from '../analysis/spans/step-profile.ts';
 import { sampledFunctions, slowFunction, unaccountedSec, unaccountedSplitOf } from '../analysis/spans/unaccounted.ts';
@@ -7,8 +7,8 @@ import { formatDuration, formatPercent } from '../wording/quantities.ts';
 import { rankName } from '../wording/ranks.ts';
 import { frameWords } from '../wording/stacks.ts';
 import { positionInStepWords } from '../wording/verdict.ts';
-import { whyTooEarly } from './enough-steps.ts';
 import type { Found, Rule } from './rule.ts';
+import { whyTooEarly, withoutLongest } from './step-costs.ts';
 
 const LEAST_SHARE = 0.25;
 /** Samples miss the last 5 ms of a stretch of pure Python, so a shorter one could be blamed on the line after it. */
@@ -39,9 +39,7 @@ export const unaccountedTime: Rule = {
 /** Without garbage collections, which have a rule of their own, and without the longest, which may never come again. */
 function usualCostOf(profile: StepProfile): { sec: number; share: number } {
   const secs = unaccountedSec(profile).map((sec, at) => Math.max(0, sec - (profile.gcSec?.[at] ?? 0)));
-  const longestSec = largest(secs);
-  const usualSec = sum(secs) - longestSec;
-  return { sec: usualSec / secs.length, share: usualSec / (sum(profile.stepSec) - longestSec) };
+  return withoutLongest(secs, profile.stepSec);
 }
 
 function findingOn(profile: ProcessProfile, isAlone: boolean): Found {

@@ -1,8 +1,7 @@
 import type { PointBlock } from '../model/sink.ts';
-import { COLUMN_POINTS, releaseColumn, shareColumn, takeColumn } from './column-pool.ts';
+import { CHUNK_POINTS, releaseColumn, shareColumn, takeColumn } from './column-pool.ts';
 import type { Extent } from './extent.ts';
 
-export const CHUNK_POINTS = COLUMN_POINTS;
 export const POINT_BYTES = 24;
 
 export interface Chunk extends PointBlock {
@@ -19,12 +18,8 @@ let allocatedPoints = 0;
 /** All the room ever made for points. Its growth says when memory is worth counting again. */
 export const allocatedBytes = (): number => allocatedPoints * POINT_BYTES;
 
-export function countRoom(points: number): void {
-  allocatedPoints += points;
-}
-
 export function newChunk(capacity: number): Chunk {
-  countRoom(capacity);
+  allocatedPoints += capacity;
   const all = capacity < CHUNK_POINTS ? new Float64Array(3 * capacity) : undefined;
   const column = (at: number): Float64Array => all?.subarray(at * capacity, (at + 1) * capacity) ?? takeColumn();
   return { steps: column(0), walls: column(1), values: column(2), borrowed: 0, extent: undefined };

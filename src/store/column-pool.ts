@@ -1,7 +1,7 @@
 // Full-size columns. Getting fresh memory from the system costs as much as decoding the points that fill it, so
 // columns are used again, and tags that are logged together share their steps and times.
 
-export const COLUMN_POINTS = 4096;
+export const CHUNK_POINTS = 4096;
 /** Tags that are logged together fill their columns at about the same time. */
 const MOST_RECENT = 16;
 
@@ -14,7 +14,7 @@ const bytesOf = ({ buffer, byteOffset, byteLength }: Float64Array): Buffer =>
 
 /** It may hold any numbers. */
 export const takeColumn = (): Float64Array =>
-  spare.pop() ?? new Float64Array(Buffer.allocUnsafeSlow(8 * COLUMN_POINTS).buffer);
+  spare.pop() ?? new Float64Array(Buffer.allocUnsafeSlow(8 * CHUNK_POINTS).buffer);
 
 /** Returns an equal column to use in place of `full`, or `full` itself. Neither may be written to afterwards. */
 export function shareColumn(full: Float64Array): Float64Array {
@@ -29,7 +29,7 @@ export function shareColumn(full: Float64Array): Float64Array {
 
 /** For a column that its owner will never read again. */
 export function releaseColumn(column: Float64Array): void {
-  if (column.length !== COLUMN_POINTS || shared.has(column)) return;
+  if (column.length !== CHUNK_POINTS || shared.has(column)) return;
   const at = recent.indexOf(column);
   if (at >= 0) recent.splice(at, 1);
   spare.push(column);

@@ -1,6 +1,7 @@
 // Points as three Float64 columns in chunks, so that appending never copies history or makes an object.
 import type { PointBlock, SeriesWriter } from '../model/sink.ts';
-import { CHUNK_POINTS, type Chunk, copyOf, newChunk, POINT_BYTES, release, sealed } from './chunk.ts';
+import { type Chunk, copyOf, newChunk, POINT_BYTES, release, sealed } from './chunk.ts';
+import { CHUNK_POINTS } from './column-pool.ts';
 import { Condensed } from './condensed.ts';
 import { Extent } from './extent.ts';
 

@@ -1,6 +1,7 @@
 // Picks the live points of a series whose steps repeat. docs/formats.md states the rules.
+
 import type { Columns } from './columns.ts';
-import type { Range } from './points.ts';
+import type { Points, Range } from './points.ts';
 import type { Break } from './track.ts';
 
 /** What one process, or several at once, wrote of a series. */
@@ -23,6 +24,15 @@ export interface Restart {
   stepBefore: number;
   wallSecBefore: number;
 }
+
+/** The restart whose first point is at `index`, where no point was superseded. */
+export const restartAt = (points: Points, index: number): Restart => ({
+  index,
+  step: points.stepAt(index),
+  wallSec: points.wallAt(index),
+  stepBefore: points.stepAt(index - 1),
+  wallSecBefore: points.wallAt(index - 1),
+});
 
 interface AscendingRange extends Range {
   /** Earlier points from this step on are superseded by this stretch. */

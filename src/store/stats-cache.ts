@@ -11,7 +11,7 @@ import { keepFinite, summarize } from './summarize.ts';
 /** A whole run longer than this gets its percentiles from a sketch. */
 const EXACT_POINTS = 10_000;
 
-export interface SeriesStats {
+interface SeriesStats {
   summary: Summary;
   outline: SparklineBuckets;
 }

@@ -9,7 +9,7 @@ const BURST_POINTS = 8;
 /** No job prints this fast for long: the log is being copied or replayed. */
 const COPY_BYTES_PER_SEC = 100_000;
 
-export interface Arrival {
+interface Arrival {
   nowSec: number;
   step: number;
   pointCount: number;

@@ -7,7 +7,7 @@ import { FileSink } from './file-sink.ts';
 import { Run } from './run.ts';
 import type { TrainingLossTest } from './source.ts';
 
-export interface StoreOptions {
+interface StoreOptions {
   /** The name of a run, given its absolute folder. */
   nameOf(folder: string): string;
   isTrainingLoss: TrainingLossTest;

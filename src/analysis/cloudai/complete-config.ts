@@ -2,7 +2,7 @@
 import { CONFIG_FIELDS, CONFIG_NAMES, type Config, type ConfigName } from '../../conventions/cloudai.ts';
 import { ConfigError } from './given-config.ts';
 
-type Warn = (message: string) => void;
+export type Warn = (message: string) => void;
 
 const WORLD: ConfigName[] = ['world_size', 'num_nodes', 'gpus_per_node'];
 const MODEL_SPLITS = ['tensor_parallel_size', 'pipeline_parallel_size', 'context_parallel_size'] as const;

@@ -1,4 +1,5 @@
 // `KEY=VALUE` assignments, typed by the report's fields.
+
 import {
   CONFIG_FIELDS,
   CONFIG_NAMES,
@@ -6,6 +7,7 @@ import {
   type ConfigName,
   type ConfigValue,
 } from '../../conventions/cloudai.ts';
+import { nearestNames } from '../nearest-names.ts';
 
 /** What the user gave cannot be right. */
 export class ConfigError extends Error {}
@@ -46,22 +48,11 @@ function parseValue(name: ConfigName, text: string): ConfigValue | undefined {
 
 /** A framework's own name for a field leads to that field too. */
 function nearestKey(key: string): string {
-  const wanted = key.toLowerCase().replaceAll('-', '_');
-  if (wanted.startsWith('env')) return `${VARIABLE}NAME`;
-  const distances = CONFIG_NAMES.map((name) => {
+  if (/^env/i.test(key)) return `${VARIABLE}NAME`;
+  const spellingsOf = (name: ConfigName): string[] => {
     const { key: frameworkKey = name, aliases = name } = CONFIG_FIELDS[name];
-    return Math.min(...[name, frameworkKey, ...aliases.split(' ')].map((each) => editDistance(wanted, each)));
-  });
-  return CONFIG_NAMES[distances.indexOf(Math.min(...distances))]!;
-}
-
-function editDistance(a: string, b: string): number {
-  let row = Array.from({ length: b.length + 1 }, (_, at) => at);
-  for (const char of a) {
-    const next = [row[0]! + 1];
-    for (let at = 0; at < b.length; at++)
-      next.push(Math.min(row[at]! + Number(char !== b[at]), row[at + 1]! + 1, next[at]! + 1));
-    row = next;
-  }
-  return row[b.length]!;
+    return [name, frameworkKey, ...aliases.split(' ')];
+  };
+  const [nearest] = nearestNames(key, CONFIG_NAMES.flatMap(spellingsOf));
+  return CONFIG_NAMES.find((name) => spellingsOf(name).includes(nearest!))!;
 }

@@ -9,8 +9,8 @@ import {
   type Framework,
   OTHER_PREFIXES,
 } from '../../conventions/cloudai.ts';
+import type { SettingsMap } from '../../conventions/settings.ts';
 import type { SettingValue } from '../../model/sink.ts';
-import type { SettingsMap } from './own-settings.ts';
 
 export function frameworkConfig(settings: SettingsMap, { prefixes, keys }: Framework): Config {
   return configOf((name) => {

@@ -1,13 +1,12 @@
 // The settings that are one job's own. A report must never hold those of another job in the same folder.
+
 import { posix } from 'node:path';
 import { FRAMEWORKS, type Framework } from '../../conventions/cloudai.ts';
-import type { SettingValue } from '../../model/sink.ts';
+import type { SettingsMap } from '../../conventions/settings.ts';
 import type { FileLog } from '../../store/file-log.ts';
 import type { Job } from '../jobs/job.ts';
 import { settingsOf } from '../jobs/settings.ts';
 import { filesOldestFirst, startSecOf } from '../jobs/write-order.ts';
-
-export type SettingsMap = ReadonlyMap<string, SettingValue>;
 
 /** All that was found in the log directory. */
 export interface Neighbourhood {

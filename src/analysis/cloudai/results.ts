@@ -1,10 +1,12 @@
 // One job as CloudAI's TrainingResults. docs/report.md gives the rules.
+
 import type { Config, Framework } from '../../conventions/cloudai.ts';
 import type { JobOptions } from '../../model/job-options.ts';
 import { JobAnalysis } from '../job-analysis.ts';
 import type { Job } from '../jobs/job.ts';
+import { hasTag } from '../metrics/metric.ts';
 import { type Aggregation, aggregate, aggregatedSteps } from './aggregation.ts';
-import { completeConfig } from './complete-config.ts';
+import { completeConfig, type Warn } from './complete-config.ts';
 import { frameworkSteps, likelyFrameworks, missingTags } from './framework-steps.ts';
 import { frameworkConfig, plainConfig, profiledSteps } from './logged-config.ts';
 import { frameworkSettings, type Neighbourhood, plainSettings } from './own-settings.ts';
@@ -18,12 +20,10 @@ export interface TrainingResults {
   warnings: string[];
 }
 
-export interface Request {
+interface Request {
   given: Config;
   tags?: JobOptions['tags'];
 }
-
-type Warn = (message: string) => void;
 
 /** Throws a ConfigError if the given fields do not fit the job's. */
 export function trainingResults(job: Job, around: Neighbourhood, { given, tags = {} }: Request): TrainingResults {
@@ -85,7 +85,7 @@ function exactSteps(job: Job, candidates: Framework[], framework: Framework, war
 function stepsByRole(job: Job, config: Config, tags: NonNullable<Request['tags']>, warn: Warn): Step[] {
   const outline = new JobAnalysis({ tags }).outline(job);
   for (const tag of Object.values(tags)) {
-    if (!outline.metrics.some(({ label, series }) => tag === label || tag === series.tag)) warn(`no tag is "${tag}"`);
+    if (!hasTag(outline.metrics, tag)) warn(`no tag is "${tag}"`);
   }
   if (outline.stepTimes?.origin === 'wall')
     warn('step_time_sec comes from wall times, so it includes validation and checkpoints');

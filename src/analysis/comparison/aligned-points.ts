@@ -11,7 +11,7 @@ export interface Pair extends Sides<number> {
   step: number;
 }
 
-export interface Alignment {
+interface Alignment {
   /** The latest, oldest first. */
   pairs: Pair[];
   /** Of the whole overlap. */

@@ -1,8 +1,10 @@
 // Jobs that differ only by their seed.
+
 import { spellOut } from '../../conventions/words.ts';
 import type { SettingValue } from '../../model/sink.ts';
 import type { SeedSpread } from '../../model/sweep.ts';
 import { settingText } from '../../wording/comparison.ts';
+import { groupBy } from '../group-by.ts';
 import { mean } from '../numbers/robust.ts';
 
 /** `lr_0.1/seed_2`, `small-seed=2` */
@@ -27,10 +29,10 @@ export function seedGroups<Each extends Member>(
     const values = others.map((each) => (settings.has(each) ? exactText(settings.get(each)!) : null));
     return JSON.stringify([stem === name && seeds.some((seed) => settings.has(seed)) ? '' : stem, values]);
   };
-  const groups = new Map<string, Each[]>();
-  for (const job of jobs) {
-    if (job.best !== undefined && !groups.get(keyOf(job))?.push(job)) groups.set(keyOf(job), [job]);
-  }
+  const groups = groupBy(
+    jobs.filter(({ best }) => best !== undefined),
+    keyOf,
+  );
   if (![...groups.values()].some((members) => members.length > 1)) return [];
   return [...groups.values()].map((members) => {
     const values = members.map(({ best }) => best!);

@@ -14,11 +14,11 @@ const OF_THE_ATTEMPT = /\b(uuid|uri|root|files?|git|commit|created|run (group|no
 const PATH = /^(\.{0,2}\/|~\/|\w+:\/\/)/;
 
 /** Any other comes after these, and the seed last. */
-const MOST_TELLING = [/\b(lr|learning rate)$/, /\bbatch size\b/];
+const LISTED_FIRST = [/\b(lr|learning rate)$/, /\bbatch size\b/];
 
 type Changes = Pick<Comparison, 'changedSettings' | 'sharedSettings' | 'unsharedSettings'>;
 
-/** The names of those that were chosen differently for any two of many jobs, the most telling first. */
+/** The names of those that were chosen differently for any two of many jobs, the most important first. */
 export function differingSettings(all: ReadonlyMap<string, SettingValue>[]): string[] {
   const firsts = new Map<string, SettingValue>();
   const changes = new Map<string, SettingChange>();
@@ -27,12 +27,12 @@ export function differingSettings(all: ReadonlyMap<string, SettingValue>[]): str
       const baseline = firsts.get(name);
       if (baseline === undefined) firsts.set(name, candidate);
       else if (!changes.has(name) && !isSame(baseline, candidate))
-        changes.set(name, { name, baseline, candidate, isIncidental: isIncidental(name, [baseline, candidate]) });
+        changes.set(name, changeOf(name, baseline, candidate));
     }
   }
   return [...changes.values()]
     .filter(({ isIncidental }) => !isIncidental)
-    .sort((a, b) => placeOf(a) - placeOf(b) || (a.name < b.name ? -1 : 1))
+    .sort(byImportance)
     .map(({ name }) => name);
 }
 
@@ -41,13 +41,10 @@ export function compareSettings(settings: Sides<ReadonlyMap<string, SettingValue
   const changes = shared.flatMap((name) => {
     const [baseline, candidate] = [settings.baseline.get(name)!, settings.candidate.get(name)!];
     if (isSame(baseline, candidate)) return [];
-    const change = { name, baseline, candidate, isIncidental: isIncidental(name, [baseline, candidate]) };
-    return { change, place: placeOf(change) };
+    return changeOf(name, baseline, candidate);
   });
   return {
-    changedSettings: changes
-      .sort((a, b) => a.place - b.place || (a.change.name < b.change.name ? -1 : 1))
-      .map(({ change }) => change),
+    changedSettings: changes.sort(byImportance),
     sharedSettings: shared.length,
     unsharedSettings: {
       baseline: settings.baseline.size - shared.length,
@@ -55,6 +52,16 @@ export function compareSettings(settings: Sides<ReadonlyMap<string, SettingValue
     },
   };
 }
+
+const changeOf = (name: string, baseline: SettingValue, candidate: SettingValue): SettingChange => ({
+  name,
+  baseline,
+  candidate,
+  isIncidental: isIncidental(name, [baseline, candidate]),
+});
+
+const byImportance = (a: SettingChange, b: SettingChange): number =>
+  placeOf(a) - placeOf(b) || (a.name < b.name ? -1 : 1);
 
 function isSame(a: SettingValue, b: SettingValue): boolean {
   if (Array.isArray(a) && Array.isArray(b)) return a.length === b.length && a.every((item, at) => isSame(item, b[at]!));
@@ -80,7 +87,7 @@ function isIncidental(name: string, values: SettingValue[]): boolean {
 
 function placeOf({ name, isIncidental }: SettingChange): number {
   const words = spellOut(name);
-  const telling = MOST_TELLING.findIndex((pattern) => pattern.test(words));
-  if (isIncidental) return MOST_TELLING.length + 2;
-  return telling >= 0 ? telling : MOST_TELLING.length + Number(/\bseed\b/.test(words));
+  const place = LISTED_FIRST.findIndex((pattern) => pattern.test(words));
+  if (isIncidental) return LISTED_FIRST.length + 2;
+  return place >= 0 ? place : LISTED_FIRST.length + Number(/\bseed\b/.test(words));
 }

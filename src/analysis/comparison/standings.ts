@@ -1,8 +1,10 @@
 // What to rank a sweep's jobs by, and how each did.
+
 import { directionOf } from '../../conventions/direction.ts';
 import { spellOut } from '../../conventions/words.ts';
 import type { Direction, RankedMetric, Ranking, Standing } from '../../model/sweep.ts';
 import type { Points } from '../../store/points.ts';
+import { groupBy } from '../group-by.ts';
 import type { JobFacts } from '../job-facts.ts';
 import { countsEpochs, type Metric } from '../metrics/metric.ts';
 
@@ -88,13 +90,8 @@ export const sortValue = (value: number | undefined, direction: Direction | unde
 
 /** Of the first tier that any job has, the metric that most jobs log. */
 export function chooseRanked(jobs: readonly (readonly Contender[])[]): Contender | undefined {
-  const tallies = new Map<string, { contender: Contender; count: number }>();
-  for (const contender of jobs.flat()) {
-    const id = `${contender.tier} ${contender.key}`;
-    if (!tallies.has(id)) tallies.set(id, { contender, count: 0 });
-    tallies.get(id)!.count++;
-  }
-  return [...tallies.values()].sort((a, b) => a.contender.tier - b.contender.tier || b.count - a.count)[0]?.contender;
+  const alike = groupBy(jobs.flat(), ({ tier, key }) => `${tier} ${key}`);
+  return [...alike.values()].sort((a, b) => a[0]!.tier - b[0]!.tier || b.length - a.length)[0]?.[0];
 }
 
 export function standingBy(ranked: Contender | undefined, own: readonly Contender[] = []): Standing {

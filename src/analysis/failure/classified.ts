@@ -1,6 +1,9 @@
 // An incident with its meaning: which exception of its chain matters, what that says, and where in the user's code it was.
+
 import { isUsersFile, type KnownSignature, PLAIN_EXCEPTION, signatureOf } from '../../conventions/failures.ts';
 import type { Frame, Incident } from '../../model/incident.ts';
+import type { FileLog } from '../../store/file-log.ts';
+import { nodeOf, rankOf } from '../jobs/job.ts';
 
 export interface Classified {
   incident: Incident;
@@ -28,6 +31,12 @@ export function classify(
   if (meanings.get(incident)?.of !== of) meanings.set(incident, { of, meaning: meaningOf(incident) });
   const { rank = fileRank, host = fileHost, wallSec } = incident;
   return { incident, file, ...meanings.get(incident)!.meaning, rank, host, wallSec };
+}
+
+/** The rank and host of a file are worth naming only in a job of several ranks. */
+export function classifyIn(file: FileLog, incidents: readonly Incident[], rankCount: number): Classified[] {
+  const [rank, host] = rankCount > 1 ? [rankOf(file), nodeOf(file)] : [];
+  return incidents.map((incident) => classify(incident, file.origin.name, rank, host));
 }
 
 function meaningOf({

@@ -1,8 +1,10 @@
 // Which of the outcomes in a job's logs are about its latest attempt. Times and steps inside the logs decide where they
 // can. File times are the last resort, and count only when they are far apart.
+
 import { isTrainingLoss } from '../../conventions/tags.ts';
 import { isDate, SAME_FILE_TIME_SEC } from '../../store/arrivals.ts';
 import type { FileLog } from '../../store/file-log.ts';
+import { groupBy } from '../group-by.ts';
 import { type Job, rankOf } from '../jobs/job.ts';
 import { endedBefore, timeSpanOf } from '../jobs/time-span.ts';
 import { fileTimeSec } from '../jobs/write-order.ts';
@@ -21,12 +23,7 @@ export function withCurrentOutcome(job: Job): FileLog[] {
     ...job.runs.flatMap((run) => run.files.filter(hasOutcome)),
   ];
   if (candidates.length === 0) return [];
-  const byWriter = new Map<string, FileLog[]>();
-  for (const file of job.files) {
-    const written = byWriter.get(writerOf(file)) ?? [];
-    written.push(file);
-    byWriter.set(writerOf(file), written);
-  }
+  const byWriter = groupBy(job.files, writerOf);
   const latest = latestFiles(job.files);
   const restartSec = lastRestartSec(job.files);
   return candidates.filter((file) => {

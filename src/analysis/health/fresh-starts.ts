@@ -1,7 +1,9 @@
 // A step that returns to the first supersedes nothing, since many loops count their steps anew in each epoch.
 // It is a restart only if the loss goes back to where it began as well.
+
 import type { Points } from '../../store/points.ts';
 import type { Restart } from '../../store/repeated-steps.ts';
+import { restartAt } from '../../store/repeated-steps.ts';
 import { stretchOf } from './level.ts';
 
 const MOST_RETURNS = 200;
@@ -15,13 +17,7 @@ export function freshStartsIn(loss: Points): Restart[] {
     .slice(1)
     .slice(-MOST_RETURNS)
     .filter((index) => returnsToFirstStep(loss, index) && undoesProgress(loss, index))
-    .map((index) => ({
-      index,
-      step: loss.stepAt(index),
-      wallSec: loss.wallAt(index),
-      stepBefore: loss.stepAt(index - 1),
-      wallSecBefore: loss.wallAt(index - 1),
-    }));
+    .map((index) => restartAt(loss, index));
 }
 
 const returnsToFirstStep = (loss: Points, index: number): boolean =>

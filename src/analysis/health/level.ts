@@ -1,10 +1,9 @@
 // Reads a stretch of a series at a cost that does not grow with its length.
+
 import type { Points } from '../../store/points.ts';
-import { median, noiseOf } from '../numbers/robust.ts';
+import { median, medianError, noiseOf } from '../numbers/robust.ts';
 
 const MOST_SAMPLED = 128;
-/** A median's standard error is a quarter more than a mean's. */
-const MEDIAN_ERROR = 1.25;
 
 export interface Stretch {
   median: number;
@@ -24,7 +23,7 @@ export function stretchOf(points: Points, from: number, to: number): Stretch | u
   ).filter(Number.isFinite);
   if (values.length === 0) return undefined;
   const noise = noiseOf(values);
-  return { median: median(values), noise, error: (MEDIAN_ERROR * noise) / Math.sqrt(values.length), values };
+  return { median: median(values), noise, error: medianError(noise, values.length), values };
 }
 
 /** Whether `high` is above `low` by this many standard errors. */

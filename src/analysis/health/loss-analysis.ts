@@ -2,7 +2,6 @@ import { marksMovingTarget } from '../../conventions/frameworks.ts';
 import { signalsAmong } from '../../conventions/reinforcement.ts';
 import type { Points } from '../../store/points.ts';
 import type { LossFacts, Watched } from '../job-facts.ts';
-import { rankOf } from '../jobs/job.ts';
 import { hasCountedSteps, type Metric, trainingMetric } from '../metrics/metric.ts';
 import { LossTracker } from './loss-history.ts';
 import { NonFiniteTracker } from './non-finite.ts';
@@ -31,7 +30,6 @@ export class LossAnalysis {
       loss: loss && {
         ...this.watch(loss),
         history: this.lossTracker.update(loss.series.points),
-        isOnlyOnLaterRanks: isOnlyOnLaterRanks(loss),
       },
       otherLosses: others.slice(0, MOST_OTHER_LOSSES).map((metric) => this.watch(metric)),
       gradNorm: gradNorm && this.watch(gradNorm),
@@ -49,9 +47,4 @@ export class LossAnalysis {
       hasCountedSteps: hasCountedSteps(metric),
     };
   }
-}
-
-function isOnlyOnLaterRanks({ files, series }: Metric): boolean {
-  const holders = files.filter(({ tracks }) => tracks.has(series.tag));
-  return holders.length > 0 && holders.every((file) => (rankOf(file) ?? 0) > 0);
 }

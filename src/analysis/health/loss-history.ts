@@ -1,6 +1,8 @@
 // The shape of a loss curve: its jumps, and its level now against its best.
+
 import { Blocks } from '../../store/blocks.ts';
 import type { Points } from '../../store/points.ts';
+import { latestFinite } from '../metrics/metric.ts';
 import { clamp, finiteMedian, median, noiseOf } from '../numbers/robust.ts';
 import { Scratch } from '../numbers/scratch.ts';
 import { freshStartsIn } from './fresh-starts.ts';
@@ -30,7 +32,9 @@ export interface LossHistory {
 }
 
 const WIDEST_LEVEL = 16;
+/** Every level is kept for this many of the newest blocks. */
 const FINE_BLOCKS = 8;
+const NOISE_POINTS = 200;
 
 interface Block {
   from: number;
@@ -58,15 +62,13 @@ export class LossTracker {
     for (const [at, block] of blocks.entries())
       block.levels =
         at < blocks.length - FINE_BLOCKS ? undefined : (block.levels ?? levelsIn(points, block, levelPoints));
-    const finite = (from: number, to: number): number[] =>
-      [...points.values(Math.max(0, from), Math.min(length, to))].filter(Number.isFinite);
-    const recentLogs = finite(length - 200, length).map(Math.log);
+    const recentLogs = latestFinite(points, NOISE_POINTS).map(Math.log);
     const startIndex = freshStartsIn(points).at(-1)?.index ?? 0;
     return {
       count: length,
       isPositive: blocks.every((block) => block.isPositive),
       noise: noiseOf(recentLogs.filter(Number.isFinite)),
-      first: median(finite(0, 3)),
+      first: median(points.values(0, Math.min(length, 3)).filter(Number.isFinite)),
       jumps: blocks.flatMap((block) => block.jumps),
       levels: blocks
         .flatMap((block) => block.levels ?? block.lowest ?? [])

@@ -1,6 +1,8 @@
 // A job's memory use: its peak, and its floor over time.
+
 import type { Points } from '../../store/points.ts';
 import type { Metric } from '../metrics/metric.ts';
+import { latestFinite } from '../metrics/metric.ts';
 import { largest, noiseOf, quantile } from '../numbers/robust.ts';
 import { varyingBatch } from '../speed/work.ts';
 
@@ -38,13 +40,9 @@ export function unitBytesOf({ unitBytes, series: { points } }: Metric): number |
 export function peakMemoryBytes(metrics: readonly Metric[]): number | undefined {
   const known = memoryMetrics(metrics).filter((metric) => unitBytesOf(metric) !== undefined);
   const onDevice = known.filter(({ label }) => !/host|cpu|rss|\bram\b|sys/i.test(label));
-  const peaks = (onDevice.length > 0 ? onDevice : known).map((metric) => {
-    const { points } = metric.series;
-    return (
-      largest([...points.values(Math.max(0, points.length - PEAK_POINTS), points.length)].filter(Number.isFinite)) *
-      unitBytesOf(metric)!
-    );
-  });
+  const peaks = (onDevice.length > 0 ? onDevice : known).map(
+    (metric) => largest(latestFinite(metric.series.points, PEAK_POINTS)) * unitBytesOf(metric)!,
+  );
   return Number.isFinite(largest(peaks)) ? largest(peaks) : undefined;
 }
 
@@ -68,13 +66,7 @@ export function memoryTrends(metrics: readonly Metric[], afterStep: number): Mem
 /** Memory grows with the batch, so only the time since the batch last grew says anything of a leak. */
 function firstAtFullBatch(points: Points, from: number, batchAt: (step: number) => number): number {
   const full = batchAt(points.stepAt(points.length - 1));
-  let [low, high] = [from, points.length - 1];
-  while (low < high) {
-    const middle = (low + high) >> 1;
-    if (batchAt(points.stepAt(middle)) < full) low = middle + 1;
-    else high = middle;
-  }
-  return low;
+  return points.firstIndexWhere((at) => batchAt(points.stepAt(at)) >= full, from);
 }
 
 function trendOf(points: Points, from: number, attemptStart: number): Omit<MemoryTrend, 'label' | 'unitBytes'> {
@@ -93,9 +85,7 @@ function trendOf(points: Points, from: number, attemptStart: number): Omit<Memor
   const onsetIndex = Math.round(Math.max(attemptStart, Math.min(points.length - 1, onset || 0)));
   return {
     floors,
-    noise: noiseOf(
-      [...points.values(Math.max(from, points.length - POINTS_PER_PART), points.length)].filter(Number.isFinite),
-    ),
+    noise: noiseOf(latestFinite(points, Math.min(points.length - from, POINTS_PER_PART))),
     firstStep: points.stepAt(from),
     lastStep: points.stepAt(points.length - 1),
     onsetStep: points.stepAt(onsetIndex),

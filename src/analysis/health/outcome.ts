@@ -1,12 +1,13 @@
 // How the logs say the job ended. What an earlier attempt said no longer counts.
+
 import { attemptInPath } from '../../conventions/folders.ts';
 import type { FormatTraits } from '../../model/format-traits.ts';
 import type { SlurmJob } from '../../model/slurm.ts';
 import type { FileLog } from '../../store/file-log.ts';
-import { type Classified, classify } from '../failure/classified.ts';
+import { classify, classifyIn } from '../failure/classified.ts';
 import { type Failure, rootCauseOf } from '../failure/root-cause.ts';
 import { trainingEvidenceIn } from '../failure/whose.ts';
-import { type Job, nodeOf, rankOf } from '../jobs/job.ts';
+import { type Job, rankOf } from '../jobs/job.ts';
 import { largest } from '../numbers/robust.ts';
 import { withCurrentOutcome } from './current-outcomes.ts';
 
@@ -60,12 +61,7 @@ export function outcomeOf(job: Job): JobOutcome | undefined {
 function failureIn(files: readonly FileLog[], job: Job): Failure | undefined {
   if (!files.some(({ knownFacts }) => knownFacts.outcome?.incidents)) return undefined;
   const rankCount = rankCountOf(job);
-  const incidents = files.flatMap((file): Classified[] => {
-    const [rank, host] = rankCount > 1 ? [rankOf(file), nodeOf(file)] : [];
-    return (
-      file.knownFacts.outcome?.incidents?.map((incident) => classify(incident, file.origin.name, rank, host)) ?? []
-    );
-  });
+  const incidents = files.flatMap((file) => classifyIn(file, file.knownFacts.outcome?.incidents ?? [], rankCount));
   return rootCauseOf(incidents, rankCount);
 }
 

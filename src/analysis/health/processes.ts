@@ -1,6 +1,8 @@
 // What a job's processes on this host add to its logs: that it has ended, or that an error has not ended it.
+import { hasEarlyStopping } from '../../conventions/model-settings.ts';
 import { shortHost } from '../hardware/job-nodes.ts';
 import type { JobFacts } from '../job-facts.ts';
+import { hasTrainRuntime } from '../metrics/metric.ts';
 import type { JobOutcome } from './outcome.ts';
 import { START_UP_SEC } from './stall-timeout.ts';
 
@@ -8,7 +10,6 @@ import { START_UP_SEC } from './stall-timeout.ts';
 const TOTAL_TOLERANCE = 0.01;
 /** Processes are looked at about this often. */
 const LOOK_SEC = 1;
-const EARLY_STOP_SETTING = /early.?stop/i;
 
 /** The job's processes were seen on this host, and have all gone. */
 export interface Departure {
@@ -35,11 +36,7 @@ export function wasCutShort(facts: JobFacts, { atSec }: Departure, limitSec: num
   const { job, stepsLeft = 0, totalSteps = 0, speed, settings, metrics } = facts;
   if (!hasStepsToLog(facts) || stepsLeft <= TOTAL_TOLERANCE * totalSteps) return false;
   const stopsEarly =
-    job.files.some(({ knownFacts }) => knownFacts.seemsToEnd) ||
-    metrics.some(({ label }) => label.endsWith('train_runtime')) ||
-    [...settings].some(
-      ([name, value]) => EARLY_STOP_SETTING.test(name) && !/^(?:false|none|null|0|)$/i.test(`${value}`),
-    );
+    job.files.some(({ knownFacts }) => knownFacts.seemsToEnd) || hasTrainRuntime(metrics) || hasEarlyStopping(settings);
   // An event writer that is never closed loses its last points.
   const unloggedSec = atSec - job.lastDataSec;
   const hadTimeToFinish =

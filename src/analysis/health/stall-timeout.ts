@@ -1,4 +1,5 @@
 // How long a job can be silent and still be well. docs/speed.md gives the reasons for each term.
+
 import { standardSpan } from '../../conventions/spans.ts';
 import { SPAN } from '../../model/span-names.ts';
 import { isDate } from '../../store/arrivals.ts';
@@ -6,6 +7,7 @@ import type { FileLog } from '../../store/file-log.ts';
 import type { SpanGroup } from '../../store/span-group.ts';
 import { largest, smallest, sum } from '../numbers/robust.ts';
 import type { AttemptSpeed } from '../speed/attempt-speed.ts';
+import { pausesOf } from '../speed/attempt-speed.ts';
 
 export const LEAST_STALL_SEC = 60;
 const GAPS = 5;
@@ -25,7 +27,7 @@ export interface StallTimeout {
   limitSec: number;
 }
 
-export interface StallTimeoutFacts {
+interface StallTimeoutFacts {
   files: readonly FileLog[];
   speeds: AttemptSpeed[];
   loggingInterval?: number;
@@ -56,9 +58,7 @@ export function stallTimeoutOf({
   const showsItsInterval = speeds.some(({ isSteady, origin }) => isSteady || origin === 'spans' || origin === 'totals');
   const gapSteps = showsItsInterval ? smallest(speeds.map(({ stepsPerSample }) => stepsPerSample)) : loggingInterval;
   const gapSec = stepSec * (gapSteps ?? LONG_INTERVAL_STEPS);
-  const pauses = speeds.flatMap(({ stretches }) =>
-    stretches.flatMap((stretch) => stretch.pauses.map(({ sec }) => sec)),
-  );
+  const pauses = speeds.flatMap(pausesOf).map(({ sec }) => sec);
   const trainedSec = largest(speeds.map(({ stretches }) => sum(stretches.map(({ totalSec }) => totalSec))));
   // Gaps that we have seen between arrivals already include the writer's buffering and the mount's delay.
   const delaySec =
@@ -66,7 +66,7 @@ export function stallTimeoutOf({
   const workSec = largest([
     GAPS * gapSec,
     gapSec + 2 * largest([0, ...pauses]),
-    gapSec + Math.min(FIRST_PAUSE_STEPS * stepSec, FIRST_PAUSE_MOST_SEC),
+    gapSec + firstPauseSec(stepSec),
     speeds.some((speed) => speed.isSteady) ? 0 : START_UP_SEC,
     openSpan ? spanAllowanceSec(openSpan) : 0,
   ]);
@@ -74,6 +74,13 @@ export function stallTimeoutOf({
     gapSec: gapSteps === undefined ? undefined : gapSec,
     limitSec: Math.max(LEAST_STALL_SEC, workSec + delaySec * (watchedGapSec === undefined ? 1 : 2)),
   };
+}
+
+const firstPauseSec = (stepSec: number): number => Math.min(FIRST_PAUSE_STEPS * stepSec, FIRST_PAUSE_MOST_SEC);
+
+/** For a pause in a job's past: only the terms of the time-out that do not depend on when the logs were read. */
+export function pastStallLimitSec({ stepTimeSec: { mean }, stepsPerSample }: AttemptSpeed): number {
+  return Math.max(LEAST_STALL_SEC, GAPS * stepsPerSample * mean, firstPauseSec(mean));
 }
 
 function bufferSec(file: FileLog, trainedSec: number): number {

@@ -12,6 +12,7 @@ import {
 import { isDate } from '../../store/arrivals.ts';
 import type { Run } from '../../store/run.ts';
 import { isTrainingFailure } from '../failure/whose.ts';
+import { groupBy } from '../group-by.ts';
 import { Job } from './job.ts';
 import { joinResumes } from './resumes.ts';
 import { endedBefore, overlap } from './time-span.ts';
@@ -21,13 +22,7 @@ import { groupByFileTime, oldestFirst } from './write-order.ts';
 const TIME_SLACK_SEC = 120;
 
 export function groupJobs(runs: readonly Run[]): Job[] {
-  const byHome = new Map<string, Job>();
-  for (const run of runs.filter(({ hasData }) => hasData)) {
-    const home = homeOf(run);
-    const job = byHome.get(home) ?? new Job(home);
-    job.runs.push(run);
-    byHome.set(home, job);
-  }
+  const byHome = jobsByHome(runs.filter(({ hasData }) => hasData));
   for (const job of byHome.values()) {
     const above = job.runs.some((run) => run.tags.length > 0) ? undefined : nearestAbove(job.home, byHome);
     if (!above) continue;
@@ -40,15 +35,13 @@ export function groupJobs(runs: readonly Run[]): Job[] {
   return withPeers([...joinResumes(jobs), ...jobsThatOnlyFailed(withoutData, jobs)]);
 }
 
+const jobsByHome = (runs: Run[]): Map<string, Job> =>
+  new Map([...groupBy(runs, homeOf)].map(([home, own]) => [home, new Job(home, own)]));
+
 /** A job can die before it logs anything. Beside real jobs, an install that failed is not one. */
 function jobsThatOnlyFailed(withoutData: Run[], jobs: Job[]): Job[] {
   const attached = new Set(jobs.flatMap((job) => job.contextRuns));
-  const byHome = new Map<string, Job>();
-  for (const run of withoutData.filter((each) => !attached.has(each))) {
-    const job = byHome.get(homeOf(run)) ?? new Job(homeOf(run));
-    job.runs.push(run);
-    byHome.set(job.home, job);
-  }
+  const byHome = jobsByHome(withoutData.filter((run) => !attached.has(run)));
   return [...byHome.values()].filter(({ files }) =>
     jobs.length === 0 ? files.length > 0 : files.some(isTrainingFailure),
   );
@@ -64,8 +57,7 @@ function withPeers(jobs: Job[]): Job[] {
 
 /** A folder with no data, only a config or an error log, may speak for any job in or below it. */
 function attachContextRuns(jobs: Job[], contextRuns: Run[]): void {
-  const byHome = new Map<string, Run[]>();
-  for (const run of contextRuns) byHome.set(homeOf(run), [...(byHome.get(homeOf(run)) ?? []), run]);
+  const byHome = groupBy(contextRuns, homeOf);
   for (const job of byHome.size > 0 ? jobs : []) {
     for (let home = job.home, below = ''; home !== below; below = home, home = posix.dirname(home)) {
       job.contextRuns.unshift(...(byHome.get(home) ?? []));

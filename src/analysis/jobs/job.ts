@@ -7,7 +7,7 @@ import { type TimeSpan, timeSpanOf } from './time-span.ts';
 import { fileTimeSec, knownWriteSec } from './write-order.ts';
 
 /** Jobs whose files have about the same time, as after a copy, so that file times cannot order them. */
-export interface Peers {
+interface Peers {
   jobs: readonly Job[];
   fileSec: number;
   datedFiles: readonly FileLog[];
@@ -15,7 +15,6 @@ export interface Peers {
 
 /** The runs of one training. */
 export class Job {
-  readonly runs: Run[] = [];
   /** Folders with no data that are in it or above it, outermost first. */
   readonly contextRuns: Run[] = [];
   peers?: Peers;
@@ -23,7 +22,10 @@ export class Job {
   private ranked?: { files: readonly FileLog[]; ranks: number[] };
 
   /** `home` is the folder that its parts share. */
-  constructor(readonly home: string) {}
+  constructor(
+    readonly home: string,
+    readonly runs: Run[],
+  ) {}
 
   /** Those that hold data, or if none does, those that say that it failed. */
   get files(): readonly FileLog[] {

@@ -1,8 +1,10 @@
 // The order in which files were written. The times and steps inside them decide it wherever they can, because copying
 // a folder changes its files' times and the order of those times.
+
 import { PREFERENCE } from '../../model/format-traits.ts';
 import { isDate, SAME_FILE_TIME_SEC } from '../../store/arrivals.ts';
 import type { FileLog } from '../../store/file-log.ts';
+import { naturalKey } from '../../wording/text.ts';
 import { largest, smallest } from '../numbers/robust.ts';
 
 /** When the newest data of the files was written, if they say so or we saw it arrive. */
@@ -73,7 +75,7 @@ const sortableNames = new WeakMap<FileLog, string>();
 function sortableName(file: FileLog | undefined): string {
   if (!file) return '';
   const { path, folder } = file.origin;
-  const name = sortableNames.get(file) ?? `${path}\0${folder}`.replace(/\d+/g, (digits) => digits.padStart(20, '0'));
+  const name = sortableNames.get(file) ?? naturalKey(`${path}\0${folder}`);
   sortableNames.set(file, name);
   return name;
 }

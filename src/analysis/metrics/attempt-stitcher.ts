@@ -1,6 +1,8 @@
 // A job that writes a new folder or file at each attempt has each of its metrics several times.
+
 import type { SeriesView } from '../../store/series.ts';
 import { StitchedSeries } from '../../store/stitched-series.ts';
+import { groupBy } from '../group-by.ts';
 import { mayHaveEndedBefore, timeSpanOf } from '../jobs/time-span.ts';
 import { oldestFirst } from '../jobs/write-order.ts';
 import type { Metric } from './metric.ts';
@@ -11,11 +13,7 @@ export class AttemptStitcher {
 
   /** The newest attempt's metric takes in those it resumes. One that it started over from becomes secondary. */
   stitch(metrics: Metric[]): Metric[] {
-    const namesakes = new Map<string, Metric[]>();
-    for (const metric of metrics) {
-      const key = `${metric.format}\0${metric.label}`;
-      if (!namesakes.get(key)?.push(metric)) namesakes.set(key, [metric]);
-    }
+    const namesakes = groupBy(metrics, ({ format, label }) => `${format}\0${label}`);
     const known = this.stitched;
     this.stitched = new Map();
     return [...namesakes.values()].flatMap((attempts) =>

@@ -1,4 +1,5 @@
 // A job's series as a person wants them listed: each once, named apart, the important ones first.
+
 import { posix } from 'node:path';
 import { isValidationFolder, rankInPath } from '../../conventions/folders.ts';
 import { refine } from '../../conventions/frameworks.ts';
@@ -6,15 +7,15 @@ import { signalsAmong } from '../../conventions/reinforcement.ts';
 import { meaningOf, type Role, type TagMeaning } from '../../conventions/tags.ts';
 import { namesEvaluation } from '../../conventions/words.ts';
 import type { JobOptions } from '../../model/job-options.ts';
-import type { FileLog } from '../../store/file-log.ts';
 import { ResteppedSeries } from '../../store/restepped-series.ts';
 import type { Run } from '../../store/run.ts';
 import type { SeriesView } from '../../store/series.ts';
+import { groupBy } from '../group-by.ts';
 import type { Job } from '../jobs/job.ts';
 import { AttemptStitcher } from './attempt-stitcher.ts';
 import { withoutDuplicates } from './duplicates.ts';
 import { haveDistinctLabels, splitsIn, tellApart } from './labels.ts';
-import { isLearnt, type Metric, preferenceOf } from './metric.ts';
+import { hasTag, isLearnt, type Metric, preferenceOf } from './metric.ts';
 
 // biome-ignore format: a list in order of importance
 const ROLE_ORDER: readonly Role[] = [
@@ -49,9 +50,7 @@ export class MetricLister {
   private metricsOf(run: Run, place: string): Metric[] {
     const tags = new Set(run.tags);
     const isValidation = isValidationFolder(posix.basename(run.folder));
-    const filesOf = new Map<string, FileLog[]>();
-    for (const file of run.files)
-      if (!filesOf.get(file.origin.source)?.push(file)) filesOf.set(file.origin.source, [file]);
+    const filesOf = groupBy(run.files, ({ origin }) => origin.source);
     const describe = (source: string) => {
       const files = filesOf.get(source)!;
       const rank =
@@ -108,10 +107,10 @@ export class MetricLister {
 
   private chosenTags(metrics: Metric[]): [Role, string][] {
     const { tags, usualTags = {} } = this.options;
-    const isLogged = (tag: string): boolean => metrics.some(({ label, series }) => label === tag || series.tag === tag);
+
     const usual = Object.entries(usualTags).flatMap(([role, names]) =>
       names
-        .filter(isLogged)
+        .filter((tag) => hasTag(metrics, tag))
         .slice(0, 1)
         .map((tag) => [role, tag]),
     );

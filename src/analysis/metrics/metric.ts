@@ -39,7 +39,7 @@ export const hasCountedSteps = ({ files }: Metric): boolean => files[0]?.knownFa
 
 export const countsEpochs = (axis: Metric | undefined): boolean => axis?.files[0]?.knownFacts.stepUnit === 'epoch';
 
-/** The best training metric in a role. `metrics` are in the order of `listMetrics`. */
+/** The best training metric in a role. `metrics` are in the order that `MetricLister` gives. */
 export function trainingMetric<Each extends MetricData>(metrics: readonly Each[], wanted: Role): Each | undefined {
   return metrics.find(
     ({ role, isEvaluation, isSecondary, series }) =>
@@ -63,3 +63,16 @@ export function intervalOf(points: Points): number | undefined {
 export function valueAtStep(points: Points, step: number): number {
   return points.valueAt(Math.max(0, points.indexOfStep(step + 0.5) - 1));
 }
+
+/** The finite values among the last `count` points. */
+export function latestFinite(points: Points, count: number): number[] {
+  return [...points.values(Math.max(0, points.length - count), points.length)].filter(Number.isFinite);
+}
+
+/** Whether a tag that the user names is logged, under its own name or its label. */
+export const hasTag = (metrics: readonly Metric[], tag: string): boolean =>
+  metrics.some(({ label, series }) => label === tag || series.tag === tag);
+
+/** The Hugging Face Trainer logs its run time only after a proper end, such as an early stop. */
+export const hasTrainRuntime = (metrics: readonly MetricData[]): boolean =>
+  metrics.some(({ label }) => label.endsWith('train_runtime'));

@@ -1,4 +1,5 @@
 import { withoutSplit } from '../../conventions/words.ts';
+import { groupBy } from '../group-by.ts';
 import type { Metric } from './metric.ts';
 
 const MOST_PARTNERS = 2;
@@ -7,12 +8,11 @@ const stemsByList = new WeakMap<readonly Metric[], Map<string, Metric[]>>();
 
 /** A training metric's evaluation curves, or an evaluation metric's training curve. */
 export function trainEvalPairOf(metric: Metric, metrics: readonly Metric[]): Metric[] {
-  if (!stemsByList.has(metrics)) {
-    const byStem = new Map<string, Metric[]>();
-    for (const each of metrics)
-      if (!byStem.get(withoutSplit(each.label))?.push(each)) byStem.set(withoutSplit(each.label), [each]);
-    stemsByList.set(metrics, byStem);
-  }
+  if (!stemsByList.has(metrics))
+    stemsByList.set(
+      metrics,
+      groupBy(metrics, ({ label }) => withoutSplit(label)),
+    );
   const alike = stemsByList.get(metrics)!.get(withoutSplit(metric.label)) ?? [];
   return alike
     .filter(({ isEvaluation }) => isEvaluation !== metric.isEvaluation)

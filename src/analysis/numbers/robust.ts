@@ -60,6 +60,9 @@ export function noiseOf(values: ArrayLike<number>): number {
   return spreadInPlace(differences) / Math.SQRT2;
 }
 
+/** The standard error of the median of `count` values, which is a quarter more than that of their mean. */
+export const medianError = (noise: number, count: number): number => (1.25 * noise) / Math.sqrt(count);
+
 export function chunks<Item>(items: readonly Item[], size: number): Item[][] {
   return Array.from({ length: Math.ceil(items.length / size) }, (_, at) => items.slice(at * size, (at + 1) * size));
 }

@@ -1,10 +1,12 @@
 // The same recent steps on every rank, in groups of ranks that should be alike.
+
 import { pipelineStage, positiveSetting } from '../../conventions/settings.ts';
 import { namesPipelineTransfer } from '../../conventions/spans.ts';
 import type { SettingValue } from '../../model/sink.ts';
+import { groupBy } from '../group-by.ts';
 import { nodeOf, rankOf } from '../jobs/job.ts';
 import { settingsOf } from '../jobs/settings.ts';
-import { lastStepOf, type Metric } from '../metrics/metric.ts';
+import { lastStepOf, type Metric, trainingMetric } from '../metrics/metric.ts';
 import { largest, smallest, sum } from '../numbers/robust.ts';
 import { guessUnitSec } from '../speed/step-times.ts';
 import type { RankSpans } from './rank-spans.ts';
@@ -37,11 +39,7 @@ export function comparableRanks(
   if (isPipelined(ranks, metrics, settings) && profiles.some(({ stage }) => stage === undefined)) {
     return "pipeline stages wait unequally by design, and the logs do not give each rank's stage";
   }
-  const groups = new Map<string, RankProfile[]>();
-  for (const profile of profiles) {
-    const key = JSON.stringify([profile.stage, [...profile.parts.keys()].sort()]);
-    if (!groups.get(key)?.push(profile)) groups.set(key, [profile]);
-  }
+  const groups = groupBy(profiles, ({ stage, parts }) => JSON.stringify([stage, [...parts.keys()].sort()]));
   const comparable = [...groups.values()].filter((group) => group.length > 1);
   return comparable.length > 0 ? comparable : 'no two ranks do the same work';
 }
@@ -56,7 +54,12 @@ function isPipelined(
   if (stages !== undefined) return stages > 1;
   // Only a pipeline's last stage knows the loss. Other jobs log it on rank 0, or on all ranks.
   const losses = metrics.filter(({ role, isEvaluation }) => role === 'loss' && !isEvaluation);
-  return losses.length > 0 && losses.every(({ files }) => files.every((file) => (rankOf(file) ?? 0) > 0));
+  return losses.length > 0 && losses.every(isOnlyOnLaterRanks);
+}
+
+function isOnlyOnLaterRanks({ files, series }: Metric): boolean {
+  const holders = files.filter(({ tracks }) => tracks.has(series.tag));
+  return holders.length > 0 && holders.every((file) => (rankOf(file) ?? 0) > 0);
 }
 
 function spanProfiles(ranks: RankSpans[], warmupSteps: number): RankProfile[] {
@@ -77,15 +80,13 @@ function spanProfiles(ranks: RankSpans[], warmupSteps: number): RankProfile[] {
 }
 
 function tagProfiles(metrics: readonly Metric[], afterStep: number): RankProfile[] {
-  const byRank = new Map<number, Metric[]>();
-  for (const metric of metrics) {
-    if (metric.rank !== undefined && metric.role.endsWith('_time'))
-      byRank.set(metric.rank, [...(byRank.get(metric.rank) ?? []), { ...metric, isSecondary: false }]);
-  }
+  const timers = metrics.filter(({ rank, role }) => rank !== undefined && role.endsWith('_time'));
+  const byRank = groupBy(
+    timers.map((metric): Metric => ({ ...metric, isSecondary: false })),
+    ({ rank }) => rank!,
+  );
   const timed = [...byRank].flatMap(([rank, own]) => {
-    const metric = own.find(
-      ({ role, isEvaluation, series }) => role === 'step_time' && !isEvaluation && series.points.length > 0,
-    );
+    const metric = trainingMetric(own, 'step_time');
     return metric ? { rank, own, metric } : [];
   });
   const lastStep = smallest(timed.map(({ metric }) => lastStepOf(metric.series.points)!));

@@ -1,4 +1,5 @@
 // Where the time goes: within a step, and over the job's life.
+
 import { isInferName } from '../../conventions/phase.ts';
 import { standardSpan } from '../../conventions/spans.ts';
 import type { Split } from '../../model/verdict.ts';
@@ -10,6 +11,7 @@ import type { TimeSpan } from '../jobs/time-span.ts';
 import { intervalOf } from '../metrics/metric.ts';
 import { smallest, sum } from '../numbers/robust.ts';
 import type { AttemptSpeed } from '../speed/attempt-speed.ts';
+import { pausesOf } from '../speed/attempt-speed.ts';
 import type { StepTimes } from '../speed/samples.ts';
 import { attemptsOf } from '../timeline/attempts.ts';
 import { finalHangSec, restartCost, secondsOf, stallsOf } from '../timeline/stalls.ts';
@@ -36,7 +38,7 @@ export function wallSplitOf(outline: JobOutline, speeds: AttemptSpeed[]): Split 
   const lastSpeed = speeds.at(-1);
   if (!isDated || !wall || wall.points.length < 2 || !isDate(wall.points.wallAt(0)) || !lastSpeed) return undefined;
   const traced = spans?.hasTrace ? spans : undefined;
-  const pauses = speeds.flatMap(({ stretches }) => stretches.flatMap((stretch) => stretch.pauses));
+  const pauses = speeds.flatMap(pausesOf);
   const pauseSec = (isValidation: boolean): number =>
     sum(pauses.filter((pause) => pause.isValidation === isValidation).map(({ sec }) => sec));
   const spanSec = (groups: SpanGroup[] = []): number | undefined =>

@@ -21,7 +21,7 @@ export function unaccountedSplitOf(profile: StepProfile, { unaccounted = 0 }: Sp
   return Object.fromEntries(gaps.map(([position, sec]) => [position, (unaccounted * sec) / gapSec]));
 }
 
-export interface SampledFunction {
+interface SampledFunction {
   /** Its line with the most samples. */
   location: Frame;
   /** The library's frame that this line was in. */

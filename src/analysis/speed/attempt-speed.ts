@@ -1,9 +1,11 @@
 // The speed of one attempt: where its warmup ends, how fast it is now, and what it loses to pauses.
+
 import type { Speed } from '../../model/verdict.ts';
 import { Blocks } from '../../store/blocks.ts';
 import { summarize } from '../../store/summarize.ts';
 import { clamp, median, noiseOf, sum } from '../numbers/robust.ts';
 import { AttemptSamples, type SpeedContext, type SteadyBlock } from './attempt-samples.ts';
+import type { Pause } from './pauses.ts';
 import { latestLevelStart } from './regime.ts';
 import type { StepTimes } from './samples.ts';
 import { logsOf, type Sample, secondsIn, stepsIn } from './samples.ts';
@@ -86,3 +88,5 @@ function currentLevel(clean: Sample[], stepsPerSample: number, { workAt }: Speed
   const fewest = Math.max(FEWEST_SAMPLES_OF_A_LEVEL, Math.ceil(FEWEST_STEPS_OF_A_LEVEL / stepsPerSample));
   return sameWork.slice(latestLevelStart(logsOf(sameWork), fewest));
 }
+
+export const pausesOf = ({ stretches }: AttemptSpeed): Pause[] => stretches.flatMap(({ pauses }) => pauses);

@@ -1,9 +1,11 @@
 // While the batch grows, the steps to come take longer than the current ones.
+
 import { positiveSetting } from '../../conventions/settings.ts';
 import type { SettingValue } from '../../model/sink.ts';
 import { type Metric, trainingMetric, valueAtStep } from '../metrics/metric.ts';
-import { clamp, median } from '../numbers/robust.ts';
+import { clamp } from '../numbers/robust.ts';
 import type { AttemptSpeed } from './attempt-speed.ts';
+import { medianSecOf } from './samples.ts';
 import { varyingBatch } from './work.ts';
 
 /** With no final size in the settings, a batch that grew in the last third of the steps may grow again. */
@@ -12,7 +14,7 @@ const RECENT_SHARE = 1 / 3;
 const LEAST_GROWTH = 1.05;
 const MOST_STAGES = 10_000;
 
-export interface BatchRamp {
+interface BatchRamp {
   /** What the larger batches will add to the mean step from here on. 0 if the settings do not give the schedule. */
   extraSecPerStep: number;
 }
@@ -58,6 +60,6 @@ function secPerSample(speed: AttemptSpeed, batch: number, batchAt?: (step: numbe
   const early = speed.stretches[0] ? speed.samplesIn(speed.stretches[0]) : [];
   const earlyBatch = early[0] && batchAt?.(early[0].step);
   if (!earlyBatch || earlyBatch >= batch) return nowSec / batch;
-  const earlySec = median(early.filter(({ step }) => batchAt!(step) === earlyBatch).map(({ sec }) => sec));
+  const earlySec = medianSecOf(early.filter(({ step }) => batchAt!(step) === earlyBatch));
   return clamp((nowSec - earlySec) / (batch - earlyBatch), 0, nowSec / batch);
 }

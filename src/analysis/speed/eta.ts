@@ -1,5 +1,6 @@
 import { largest, sum } from '../numbers/robust.ts';
 import type { AttemptSpeed } from './attempt-speed.ts';
+import { pausesOf } from './attempt-speed.ts';
 import type { Pause } from './pauses.ts';
 
 const OVERDUE = 1.2;
@@ -15,8 +16,9 @@ export function secPerStepAhead(best: AttemptSpeed, wall: AttemptSpeed | undefin
   );
 }
 
-function pauseSecPerStep({ stretches }: AttemptSpeed, isValidation: boolean): number {
-  const all = stretches.flatMap((stretch) => stretch.pauses).filter((pause) => pause.isValidation === isValidation);
+function pauseSecPerStep(speed: AttemptSpeed, isValidation: boolean): number {
+  const { stretches } = speed;
+  const all = pausesOf(speed).filter((pause) => pause.isValidation === isValidation);
   const pauses = withoutSuspension(all, sum(stretches.map(({ totalSec }) => totalSec)));
   if (pauses.length === 0) return 0;
   const steps = sum(stretches.map((stretch) => stretch.steps));

@@ -1,7 +1,9 @@
 // Pauses stay out of the step time, so a job whose pauses come ever more often slows down unseen by it.
+
 import { median, sum } from '../numbers/robust.ts';
 import type { SteadyBlock } from './attempt-samples.ts';
 import type { AttemptSpeed } from './attempt-speed.ts';
+import { medianSecOf } from './samples.ts';
 
 const SLOW_RATIO = 1.5;
 /** No pause counts for more than this many usual ones, so that one suspension is no trend. */
@@ -10,7 +12,7 @@ const LONGEST_PAUSE = 3;
 const LEAST_OVERHEAD = 1.04;
 
 /** The pauses in some steps, validation aside. */
-export interface PauseLoad {
+interface PauseLoad {
   count: number;
   /** The time with pauses over the time without. */
   overhead: number;
@@ -39,7 +41,7 @@ function loadOf(speed: AttemptSpeed, block: SteadyBlock, afterStep: number, step
   const isInside = ({ step }: { step: number }): boolean => step > afterStep && step <= afterStep + steps;
   const samples = speed.samplesIn(block).filter(isInside);
   if (samples.length === 0) return undefined;
-  const usualSec = median(samples.map(({ sec }) => sec));
+  const usualSec = medianSecOf(samples);
   // Pauses that are common are not set apart from the steps.
   const lost = [
     ...block.pauses.filter((pause) => isInside(pause) && !pause.isValidation).map(({ sec }) => sec),

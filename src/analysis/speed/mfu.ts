@@ -1,18 +1,17 @@
 // Model FLOPs utilisation: a GPU's work in a second, over its peak. It comes with what was assumed, or why it is unknown.
+
 import { peaksOf } from '../../conventions/gpu-peaks.ts';
 import { precisionOf, unfitModel } from '../../conventions/model-settings.ts';
-import { positiveSetting } from '../../conventions/settings.ts';
+import { positiveSetting, type SettingsMap } from '../../conventions/settings.ts';
 import type { JobNode } from '../../model/hardware.ts';
 import type { JobOptions } from '../../model/job-options.ts';
-import type { SettingValue } from '../../model/sink.ts';
 import type { MfuBasis, Precision, Throughput } from '../../model/verdict.ts';
+import { TERA } from './throughput.ts';
 import { times } from './work.ts';
 
-type Settings = ReadonlyMap<string, SettingValue>;
 type WorkRate = { tflopsPerGpu: number } & Pick<MfuBasis, 'formula' | 'flopsPerToken'>;
 type Peak = { peakTflops: number } & Pick<MfuBasis, 'gpu' | 'precision'>;
 
-const TERA = 1e12;
 /** A smaller figure is in millions or billions. */
 const FEWEST_PARAMETERS = 1e5;
 
@@ -25,7 +24,7 @@ export interface MfuInputs {
   recordedGpu?: string;
 }
 
-export function mfuInputsOf(rates: Throughput, settings: Settings, options: JobOptions, gpus?: number): MfuInputs {
+export function mfuInputsOf(rates: Throughput, settings: SettingsMap, options: JobOptions, gpus?: number): MfuInputs {
   const { tflopsPerGpu, tokensPerSec } = rates;
   const flopsPerToken = tokensPerSec.perGpu === undefined ? undefined : options.flopsPerToken;
   return {
@@ -40,7 +39,12 @@ export function mfuInputsOf(rates: Throughput, settings: Settings, options: JobO
 }
 
 /** The count of the PaLM paper: 6 operations for each parameter and token, and 12 × layers × width × length for attention. */
-function estimatedWork(rates: Throughput, settings: Settings, options: JobOptions, gpus?: number): WorkRate | string {
+function estimatedWork(
+  rates: Throughput,
+  settings: SettingsMap,
+  options: JobOptions,
+  gpus?: number,
+): WorkRate | string {
   const recorded = (name: string): number | undefined => Number(settings.get(`work.${name}`)) || undefined;
   const counted = recorded('matrix_parameters');
   // The recorder knows of other ranks, so without any its one process is the whole job.

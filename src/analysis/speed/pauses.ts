@@ -16,7 +16,7 @@ export interface Pause {
   isValidation: boolean;
 }
 
-export interface Separated {
+interface Separated {
   /** The positions of the samples that hold a pause. The others are clean. */
   pausedAt: ReadonlySet<number>;
   pauses: Pause[];

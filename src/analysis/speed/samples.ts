@@ -1,6 +1,7 @@
 import type { StepTimeOrigin } from '../../model/verdict.ts';
 import type { Points } from '../../store/points.ts';
 import type { Metric } from '../metrics/metric.ts';
+import { median } from '../numbers/robust.ts';
 import { Scratch } from '../numbers/scratch.ts';
 
 export interface StepTimes {
@@ -126,3 +127,5 @@ export const stepsIn = (samples: readonly Sample[]): number => samples.reduce((t
 
 export const secondsIn = (samples: readonly Sample[]): number =>
   samples.reduce((total, { sec, steps }) => total + sec * steps, 0);
+
+export const medianSecOf = (samples: readonly Sample[]): number => median(samples.map(({ sec }) => sec));

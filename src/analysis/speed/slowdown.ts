@@ -1,8 +1,8 @@
-import { median, noiseOf, spread } from '../numbers/robust.ts';
+import { median, medianError, noiseOf, spread } from '../numbers/robust.ts';
 import type { SteadyBlock } from './attempt-samples.ts';
 import type { AttemptSpeed } from './attempt-speed.ts';
 import { onsetAbove } from './regime.ts';
-import { logsOf, type Sample, secondsIn, stepsIn } from './samples.ts';
+import { logsOf, medianSecOf, type Sample, secondsIn, stepsIn } from './samples.ts';
 
 const COMPARED_SAMPLES = 100;
 const SAME_SPEED = 0.05;
@@ -36,16 +36,16 @@ export function speedChange(
 ): SpeedChange | undefined {
   const { current } = speed;
   const stretches = fromTypicalStart(speed.stretches);
-  const medianSec = (samples: Sample[]): number => median(samples.map(({ sec }) => sec));
+
   const now = current.slice(-COMPARED_SAMPLES);
-  const nowSec = medianSec(now);
+  const nowSec = medianSecOf(now);
   const first = stretches.length > 0 ? speed.samplesIn(stretches[0]!) : [];
   const early = first
     .filter(({ step }) => step < now[0]!.step)
     .slice(0, Math.max(COMPARED_SAMPLES / 2, (EARLY_SHARE * speed.steadySteps) / speed.stepsPerSample));
-  if (early.length === 0 || nowSec <= medianSec(early)) return undefined;
+  if (early.length === 0 || nowSec <= medianSecOf(early)) return undefined;
 
-  const threshold = Math.sqrt(nowSec * medianSec(early));
+  const threshold = Math.sqrt(nowSec * medianSecOf(early));
   const lastFast = Math.max(
     0,
     stretches.findLastIndex((stretch) => stretch.medianSec <= threshold),
@@ -66,19 +66,19 @@ export function speedChange(
   const opening = lead.slice(0, Math.floor(lead.length / 3));
   const leadSteps = onset.step - (lead[0]!.step - lead[0]!.steps);
   const hasLasted = stepsIn(opening) >= Math.max(FEWEST_OPENING_STEPS, leadSteps / 4);
-  if (hasLasted && Math.abs(medianSec(opening) / nowSec - 1) < SAME_SPEED) return undefined;
+  if (hasLasted && Math.abs(medianSecOf(opening) / nowSec - 1) < SAME_SPEED) return undefined;
 
   const since = around.slice(onsetAt);
   const later = stretches.slice(lastFast + 2);
   const work = (samples: Sample[]): number => (workAt ? median(samples.map(({ step }) => workAt(step))) : 1);
-  const ratio = (nowSec / medianSec(before)) * Math.min(1, work(before) / work(now));
-  // A median's standard error is a quarter more than a mean's.
+  const ratio = (nowSec / medianSecOf(before)) * Math.min(1, work(before) / work(now));
+
   const noise = isSmoothed
     ? Math.sqrt(SMOOTHED_SAMPLES) * Math.max(spread(logsOf(before)), spread(logsOf(now)))
     : Math.max(noiseOf(logsOf(first)), noiseOf(logsOf(now)));
-  const standardError = 1.25 * noise * Math.sqrt(1 / before.length + 1 / now.length);
+  const standardError = Math.hypot(medianError(noise, before.length), medianError(noise, now.length));
   return {
-    beforeSec: medianSec(before),
+    beforeSec: medianSecOf(before),
     nowSec,
     ratio,
     sigmas: Math.log(ratio) / standardError,

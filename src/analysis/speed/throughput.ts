@@ -8,7 +8,7 @@ import { bothScopes, times, type Work } from './work.ts';
 
 const MOST_POINTS = 2000;
 const POINTS_WITHOUT_PACE = 9;
-const TERA = 1e12;
+export const TERA = 1e12;
 
 export function throughputOf(
   metrics: readonly Metric[],

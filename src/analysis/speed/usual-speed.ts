@@ -12,7 +12,7 @@ const LONGEST_EPISODE_STEPS = 20;
 /** In normal noise, the 10% and 35% quantiles are this many deviations apart. */
 const FAST_SIDE_SIGMAS = 0.896;
 
-export interface Usual {
+interface Usual {
   /** The sample's position. */
   at: number;
   sec: number;

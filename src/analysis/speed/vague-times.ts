@@ -1,9 +1,9 @@
 // Step times from tags such as `time`, `dt` and `elapsed`, whose names do not say what they cover.
+
 import { timeNameOf } from '../../conventions/times.ts';
 import { intervalOf, type Metric } from '../metrics/metric.ts';
-import { median } from '../numbers/robust.ts';
 import type { StepTimes } from './samples.ts';
-import { readSamples, secondsIn, stepsIn } from './samples.ts';
+import { medianSecOf, readSamples, secondsIn, stepsIn } from './samples.ts';
 import { isGrowingTotal, type LoggedTime, levelOf, type Reference, type TimeContext } from './time-meaning.ts';
 
 const MOST_TAGS = 8;
@@ -91,7 +91,7 @@ function referenceOf(clock: StepTimes): Reference | undefined {
   const { length } = clock.points;
   const start = clock.attemptStarts.at(-1) ?? 0;
   const samples = readSamples(clock, start, Math.max(start, length - REFERENCE_SAMPLES), length);
-  const usualSec = median(samples.map(({ sec }) => sec));
+  const usualSec = medianSecOf(samples);
   const clean = samples.filter(({ sec }) => sec < PAUSE_RATIO * usualSec);
   if (clean.length === 0) return undefined;
   return { stepSec: secondsIn(clean) / stepsIn(clean), leastShare: LEAST_SHARE_OF_CLOCK };

@@ -1,7 +1,9 @@
 // When each attempt of a job began and ended, as far as its logs say.
+
 import { isDate } from '../../store/arrivals.ts';
 import type { Points } from '../../store/points.ts';
 import type { Restart } from '../../store/repeated-steps.ts';
+import { restartAt } from '../../store/repeated-steps.ts';
 import type { JobOutline } from '../job-facts.ts';
 import { largest, smallest } from '../numbers/robust.ts';
 
@@ -80,11 +82,5 @@ function spanRestarts({ spans }: JobOutline): Restart[] {
   if (!steps) return [];
   return spans.attemptStarts
     .filter((index) => index > 0 && index < steps.length)
-    .map((index) => ({
-      index,
-      step: steps.stepAt(index),
-      wallSec: steps.wallAt(index),
-      stepBefore: steps.stepAt(index - 1),
-      wallSecBefore: steps.wallAt(index - 1),
-    }));
+    .map((index) => restartAt(steps, index));
 }

@@ -1,14 +1,14 @@
 // How the attempts before the latest died.
+
 import { attemptInPath } from '../../conventions/folders.ts';
 import type { EarlierDeath } from '../../model/incident.ts';
 import type { FileLog } from '../../store/file-log.ts';
 import type { Run } from '../../store/run.ts';
-import { classify } from '../failure/classified.ts';
+import { classifyIn } from '../failure/classified.ts';
 import { type Failure, rootCauseOf } from '../failure/root-cause.ts';
 import { trainingEvidenceIn } from '../failure/whose.ts';
 import { currentOutcomeFiles, rankCountOf } from '../health/outcome.ts';
 import type { JobFacts } from '../job-facts.ts';
-import { nodeOf, rankOf } from '../jobs/job.ts';
 import { type Attempt, attemptAt, dateOf } from './attempts.ts';
 
 export interface Death {
@@ -92,10 +92,7 @@ function reportsIn(
 }
 
 function deathFrom(reports: Report[], rankCount: number): Death | undefined {
-  const incidents = reports.flatMap(({ file, incidents }) => {
-    const [rank, host] = rankCount > 1 ? [rankOf(file), nodeOf(file)] : [];
-    return incidents.map((incident) => classify(incident, file.origin.name, rank, host));
-  });
+  const incidents = reports.flatMap(({ file, incidents }) => classifyIn(file, incidents, rankCount));
   const whole = rootCauseOf(incidents, rankCount);
   if (!whole) return undefined;
   // With some ranks' lines dropped, neither their number nor who was silent is known.

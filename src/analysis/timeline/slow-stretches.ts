@@ -1,7 +1,8 @@
 // Where an attempt was slow for a while.
-import { median, noiseOf, sum } from '../numbers/robust.ts';
+
+import { median, medianError, noiseOf, sum } from '../numbers/robust.ts';
 import { onsetAbove } from '../speed/regime.ts';
-import { readSamples, type Sample, type StepTimes } from '../speed/samples.ts';
+import { logsOf, medianSecOf, readSamples, type Sample, type StepTimes } from '../speed/samples.ts';
 import { HEAD_SAMPLES, warmupLength } from '../speed/warmup.ts';
 
 const LEAST_RATIO = 1.2;
@@ -15,7 +16,7 @@ const FEWEST_LEVELS = 2;
 const FEWEST_LEVELS_BEFORE = 3;
 const USUAL_LEVELS = 50;
 
-export interface SlowStretch {
+interface SlowStretch {
   first: Sample;
   /** The first sample at the usual speed again. Missing if the attempt never got back to it. */
   after?: Sample;
@@ -28,7 +29,7 @@ export interface SlowStretch {
 export function slowStretchesIn(times: StepTimes, start: number, end: number): SlowStretch[] {
   const read = (from: number, to: number): Sample[] => readSamples(times, start, from, Math.min(to, end));
   const head = read(start, start + HEAD_SAMPLES);
-  const logs = head.map(({ sec }) => Math.log(sec));
+  const logs = logsOf(head);
   const steady = head[warmupLength(logs)]?.index;
   if (steady === undefined) return [];
   const stepsPerSample = median(head.map(({ steps }) => steps));
@@ -38,10 +39,10 @@ export function slowStretchesIn(times: StepTimes, start: number, end: number): S
   const sampled = Math.min(size, MOST_SAMPLES_PER_LEVEL);
   const indexOf = (level: number): number => steady + level * size;
   const levels = Array.from({ length: Math.floor((end - steady) / size) }, (_, at) =>
-    median(read(indexOf(at), indexOf(at) + sampled).map(({ sec }) => sec)),
+    medianSecOf(read(indexOf(at), indexOf(at) + sampled)),
   );
-  // A median's standard error is a quarter more than a mean's.
-  const ratio = Math.max(LEAST_RATIO, Math.exp((LEAST_SIGMAS * 1.25 * noiseOf(logs)) / Math.sqrt(sampled)));
+
+  const ratio = Math.max(LEAST_RATIO, Math.exp(LEAST_SIGMAS * medianError(noiseOf(logs), sampled)));
 
   const stretches: SlowStretch[] = [];
   const usual: number[] = [];

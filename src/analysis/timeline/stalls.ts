@@ -1,14 +1,11 @@
 // The long silences in a job's past, and what each restart cost.
+import { LEAST_STALL_SEC, pastStallLimitSec } from '../health/stall-timeout.ts';
 import type { JobOutline } from '../job-facts.ts';
 import { sum } from '../numbers/robust.ts';
 import { breaksIn } from '../spans/breaks.ts';
 import type { AttemptSpeed } from '../speed/attempt-speed.ts';
 import { type Attempt, dateOf } from './attempts.ts';
 
-const LEAST_SEC = 60;
-const GAPS = 5;
-const FIRST_PAUSE_STEPS = 30;
-const FIRST_PAUSE_MOST_SEC = 600;
 /** With this many of about one length, they are something that the job does. */
 const HABITUAL_PAUSES = 6;
 const NEIGHBOURS = 8;
@@ -26,11 +23,6 @@ export interface Stall {
   isRestart: boolean;
 }
 
-/** The terms of the live time-out that do not depend on when the logs were read. */
-function stallLimitSec({ stepTimeSec: { mean }, stepsPerSample }: AttemptSpeed): number {
-  return Math.max(LEAST_SEC, GAPS * stepsPerSample * mean, Math.min(FIRST_PAUSE_STEPS * mean, FIRST_PAUSE_MOST_SEC));
-}
-
 /** The pauses that are far too long, and that neither a span, an evaluation nor a fixed interval explains. */
 export function stallsOf({ job, spans, wallTimes }: JobOutline, speeds: readonly AttemptSpeed[]): Stall[] {
   const points = wallTimes?.points;
@@ -38,7 +30,7 @@ export function stallsOf({ job, spans, wallTimes }: JobOutline, speeds: readonly
   const pauses = speeds.flatMap((speed) =>
     speed.stretches.flatMap((stretch) =>
       stretch.pauses
-        .filter(({ isValidation, sec }) => !isValidation && sec >= LEAST_SEC / 2)
+        .filter(({ isValidation, sec }) => !isValidation && sec >= LEAST_STALL_SEC / 2)
         .map(({ step, sec }) => ({ step, sec, speed, stretch })),
     ),
   );
@@ -55,7 +47,7 @@ export function stallsOf({ job, spans, wallTimes }: JobOutline, speeds: readonly
     const sec = wholeSec - (spans && startSec && endSec ? breaksIn(spans, startSec, endSec) : 0);
     const isRestart = deathSteps.some((death) => death >= step && death < nextStep);
     const near = pauses.slice(Math.max(0, at - NEIGHBOURS), at + NEIGHBOURS + 1);
-    const isStall = sec > stallLimitSec(speed) && !isHabit(pauses[at]!, near, speed.stepsPerSample);
+    const isStall = sec > pastStallLimitSec(speed) && !isHabit(pauses[at]!, near, speed.stepsPerSample);
     return isStall || isRestart ? { step, nextStep, index, sec, startSec, endSec, isRestart } : [];
   });
 }
@@ -74,7 +66,7 @@ function isHabit(pause: Pick<Stall, 'step' | 'sec'>, near: Pick<Stall, 'step' | 
 export function finalHangSec({ lastStepSec, endSec }: Attempt, { spans }: JobOutline, speed?: AttemptSpeed): number {
   if (!speed || lastStepSec === undefined || endSec === undefined) return 0;
   const sec = endSec - lastStepSec - (spans ? breaksIn(spans, lastStepSec, endSec) : 0);
-  return sec > stallLimitSec(speed) ? sec : 0;
+  return sec > pastStallLimitSec(speed) ? sec : 0;
 }
 
 export interface RestartCost {

@@ -1,9 +1,9 @@
 // The end of each warmup, and the slow stretches and stalls after it.
 
 import type { JobFacts } from '../../analysis/job-facts.ts';
-import { median } from '../../analysis/numbers/robust.ts';
 import type { AttemptSpeed } from '../../analysis/speed/attempt-speed.ts';
 import type { StepTimes } from '../../analysis/speed/samples.ts';
+import { medianSecOf } from '../../analysis/speed/samples.ts';
 import { STEP_TIME_LABEL } from '../../analysis/speed/step-times.ts';
 import type { Places } from '../../analysis/timeline/places.ts';
 import { slowStretchesIn } from '../../analysis/timeline/slow-stretches.ts';
@@ -27,7 +27,7 @@ export function steadyEvents(facts: JobFacts, places: Places): TimelineEvent[] {
     if (!own.isSteady || !first || !Number.isFinite(own.steadyFromStep)) return [];
     const opening = own.samplesIn(first).slice(0, OPENING_SAMPLES);
     if (opening.length === 0) return [];
-    const message = `the speed settled at ${formatDuration(median(opening.map(({ sec }) => sec)))}/${stepUnit}`;
+    const message = `the speed settled at ${formatDuration(medianSecOf(opening))}/${stepUnit}`;
     const place = places.ofStepTime(times, first.firstIndex, own.steadyFromStep!);
     return [{ ...place, kind: 'steady', metric: metricOf(facts), message }];
   };
