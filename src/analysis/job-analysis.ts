@@ -1,5 +1,4 @@
 import type { JobOptions } from '../model/job-options.ts';
-import { lastSaveSec } from './hardware/checkpoints.ts';
 import { LossAnalysis } from './health/loss-analysis.ts';
 import { memoryTrends, peakMemoryBytes } from './health/memory.ts';
 import { outcomeOf } from './health/outcome.ts';
@@ -7,11 +6,13 @@ import { restartsOf } from './health/restarts.ts';
 import type { JobFacts, JobOutline } from './job-facts.ts';
 import type { Job } from './jobs/job.ts';
 import { settingsOf } from './jobs/settings.ts';
-import { axisMetric, MetricLister } from './metrics/listing.ts';
+import { axisMetric } from './metrics/axis.ts';
+import { cappedMetrics } from './metrics/capped.ts';
+import { MetricLister } from './metrics/listing.ts';
 import { countsEpochs, hasCountedSteps, intervalOf, type Metric } from './metrics/metric.ts';
-import { tellingAmong } from './metrics/telling.ts';
 import { innermostOpen } from './spans/open-spans.ts';
 import { JobSpans } from './spans/rank-spans.ts';
+import { lastSaveSec } from './spans/saves.ts';
 import { analyseTime } from './spans/time-analysis.ts';
 import { batchRamp } from './speed/batch-ramp.ts';
 import { mfuInputsOf } from './speed/mfu.ts';
@@ -23,19 +24,19 @@ import { workPerStep } from './speed/work.ts';
 
 interface Listing {
   all: readonly Metric[];
-  /** Dicts printed with no progress bar beside them are only counted, and the counts are not steps. */
+  /** Without the metrics whose log gives no steps, so that their points are only numbered in order. */
   stepped: readonly Metric[];
-  telling: readonly Metric[];
-  tellingStepped: readonly Metric[];
+  capped: readonly Metric[];
+  cappedStepped: readonly Metric[];
 }
 
 function listingOf(all: readonly Metric[]): Listing {
   const isStepped = (metric: Metric): boolean => !hasCountedSteps(metric);
-  const telling = tellingAmong(all);
-  return { all, stepped: all.filter(isStepped), telling, tellingStepped: telling.filter(isStepped) };
+  const capped = cappedMetrics(all);
+  return { all, stepped: all.filter(isStepped), capped, cappedStepped: capped.filter(isStepped) };
 }
 
-/** Follows one job, and keeps what lets each update cost no more than the new data. */
+/** Analyses one job. It keeps state between updates, so that each costs only as much as the new data. */
 export class JobAnalysis {
   private readonly lister: MetricLister;
   private readonly spans = new JobSpans();
@@ -58,13 +59,13 @@ export class JobAnalysis {
     const listing = known?.listing ?? listingOf(this.lister.list(job));
     const axis = axisMetric(listing.stepped);
     const [spans] = this.spans.ranks(job, 1);
-    const { best, wall } = this.stepTimeFinder.find(listing.tellingStepped, axis, spans);
+    const { best, wall } = this.stepTimeFinder.find(listing.cappedStepped, axis, spans);
     const outline = {
       job,
       metrics: listing.all,
       axis,
       spans,
-      step: currentStep(job, axis, listing.tellingStepped, spans),
+      step: currentStep(job, axis, listing.cappedStepped, spans),
       stepTimes: best,
       wallTimes: wall,
     };
@@ -74,7 +75,7 @@ export class JobAnalysis {
 
   update(job: Job): JobFacts {
     const outline = this.outline(job);
-    this.latest!.facts ??= this.analyse({ ...outline, metrics: this.latest!.listing.telling }, outline.metrics);
+    this.latest!.facts ??= this.analyse({ ...outline, metrics: this.latest!.listing.capped }, outline.metrics);
     return this.latest!.facts;
   }
 

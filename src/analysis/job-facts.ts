@@ -31,7 +31,7 @@ export interface JobOutline {
   metrics: readonly Metric[];
   /** The metric whose steps are the job's. */
   axis?: Metric;
-  /** Of the first rank that has any. */
+  /** The spans of the first rank that has any. */
   spans?: RankSpans;
   step?: number;
   stepTimes?: StepTimes;
@@ -51,7 +51,7 @@ interface ProgressFacts {
 }
 
 export interface SpeedFacts {
-  /** Of the current attempt, from the best measure of a step and from the wall clock. */
+  /** The current attempt's speed: `speed` by the best measure of a step, and `wallSpeed` by the wall clock. */
   speed?: AttemptSpeed;
   wallSpeed?: AttemptSpeed;
   speedChange?: SpeedChange;
@@ -78,7 +78,7 @@ export interface TimeFacts {
 }
 
 /** A metric that is watched for NaN and infinities. */
-export interface Watched {
+export interface WatchedMetric {
   metric: MetricData;
   nonFinite: NonFiniteHistory;
   /** Its points are only numbered in order, because the log does not give their steps. */
@@ -86,13 +86,13 @@ export interface Watched {
 }
 
 export interface LossFacts {
-  loss?: Watched & { history: LossHistory };
+  loss?: WatchedMetric & { history: LossHistory };
   /** The other losses, those of evaluation included. */
-  otherLosses: Watched[];
-  gradNorm?: Watched;
-  /** Reinforcement learning or a GAN. */
+  otherLosses: WatchedMetric[];
+  gradNorm?: WatchedMetric;
+  /** The job is reinforcement learning or a GAN, whose loss is not expected to fall. */
   hasMovingTarget: boolean;
-  /** Of reinforcement-learning fine-tuning. Empty for any other job. */
+  /** The reward, entropy, KL and so on of reinforcement-learning fine-tuning. Empty for any other job. */
   signals: ReadonlyMap<Signal, MetricData>;
 }
 
@@ -101,10 +101,10 @@ interface MemoryFacts {
   memoryTrends: MemoryTrend[];
 }
 
-/** All that a rule may read. It gives no way to the job's runs and files. */
+/** All that a rule may read. It leaves out the job's runs and files. */
 export interface RuleFacts extends ProgressFacts, SpeedFacts, TimeFacts, LossFacts, MemoryFacts {
   metrics: readonly MetricData[];
-  /** Its MFU is only the job's own. The verdict adds the rest, since that may take the GPUs' readings. */
+  /** Holds an MFU only if the job logs one. The verdict estimates it otherwise, which may need the GPUs' readings. */
   throughput: Throughput;
   isBatchGrowing: boolean;
   mfuInputs: MfuInputs;

@@ -10,7 +10,10 @@ import { splitOf } from './metrics/labels.ts';
 
 type TrainOrInfer = 'train' | 'infer';
 
-/** By each one's name, the names above it, its folder, and what its trace says of itself. */
+/**
+ * Tells training from inference, by a series' or span's name, its parents' names, its folder and its trace's `phase`
+ * setting.
+ */
 export function trainOrInfer(run: Run): {
   ofSeries(series: Series): TrainOrInfer;
   ofSpan(span: SpanGroup): TrainOrInfer;

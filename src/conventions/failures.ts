@@ -6,12 +6,12 @@ import type { FailureCause } from '../model/incident.ts';
  * `stop`: a signal from somebody, which is the cause only if nothing came first. `waiter`: it timed out waiting for
  * another rank. `fallout`: what one process sees when another dies. `echo`: says only that a process has gone.
  */
-export type Role = 'outside' | 'root' | 'stop' | 'waiter' | 'fallout' | 'echo';
+export type FailureRole = 'outside' | 'root' | 'stop' | 'waiter' | 'fallout' | 'echo';
 
 export interface Signature {
   name: string;
   cause: FailureCause;
-  role: Role;
+  role: FailureRole;
   /** The first group, or else the text from the match on, is what is quoted. */
   pattern: RegExp;
   /** What a line with this wording is when it stands outside a traceback. Without it, such a line means nothing. */

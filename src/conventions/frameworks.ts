@@ -25,10 +25,10 @@ export function refine(tag: string, meaning: TagMeaning, tagsBeside: ReadonlySet
   return refinement ? { ...meaning, ...refinement.meaning } : meaning;
 }
 
-const CHASES_A_MOVING_TARGET =
+const OF_RL_OR_GAN =
   /\b(rewards?|rew|episodic|rollout|policy|actor|critic|td|value loss|q loss|disc|discriminator|adversarial|gan|[dg] loss|loss [dg])\b/;
 
 /** In reinforcement learning and in GANs, a loss that jumps or rises says nothing about health. */
 export function marksMovingTarget(tag: string): boolean {
-  return CHASES_A_MOVING_TARGET.test(spellOut(tag));
+  return OF_RL_OR_GAN.test(spellOut(tag));
 }

@@ -1,4 +1,4 @@
-// What is news, of the job on screen and of the others, and when the bell rings.
+// Decides which findings are new, for the job on screen and for the others, and when the bell rings.
 import type { OtherJob, Snapshot } from '../model/snapshot.ts';
 import { type Alert, type Finding, type FindingCode, isAlive, type JobState } from '../model/verdict.ts';
 import { atPosition } from '../wording/verdict.ts';

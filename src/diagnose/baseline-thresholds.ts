@@ -1,4 +1,4 @@
-// Holds a job to its baseline. A miss takes a difference that is past both the tolerance and the noise.
+// Compares a job with its baseline. It fails only by a difference that exceeds both the tolerance and the noise.
 import { TOO_FEW_POINTS } from '../analysis/comparison/noise.ts';
 import { type Comparison, changeOf, type Difference, type LossDifference } from '../model/comparison.ts';
 import type { ThresholdResult } from '../model/thresholds.ts';

@@ -5,7 +5,7 @@ import { isRunningMean, judgeableLoss, SMOOTH_NOISE } from './loss-shape.ts';
 import type { Rule } from './rule.ts';
 
 const LEAST_RATIO = 1.5;
-const LEAST_WOBBLES = 6;
+const LEAST_SIGMAS = 6;
 const LEAST_SHARE_OF_FIRST = 0.1;
 const LEVELS_TO_BE_SURE = 2;
 /** An epoch's start or a schedule's new cycle can lift a loss by up to this much, for a while. */
@@ -22,8 +22,8 @@ interface Rise {
   /** The levels up to the last that was near the best, and those after it. */
   before: number[];
   since: number[];
-  /** The noise of a level's logarithm. */
-  wobble: number;
+  /** The standard error of a level's logarithm. */
+  levelError: number;
 }
 
 export const diverging: Rule = {
@@ -53,13 +53,13 @@ function riseOf({ levels, noise, levelPoints, first }: LossHistory): Rise | unde
   const values = levels.map(({ value }) => value);
   const [best, now] = [smallest(values), smallest(values.slice(-LEVELS_TO_BE_SURE))];
 
-  const wobble = medianError(noise, levelPoints);
+  const levelError = medianError(noise, levelPoints);
   const height = Math.log(now / best);
-  const isHigh = height >= Math.max(Math.log(LEAST_RATIO), LEAST_WOBBLES * wobble);
+  const isHigh = height >= Math.max(Math.log(LEAST_RATIO), LEAST_SIGMAS * levelError);
   if (!(isHigh && now - best >= LEAST_SHARE_OF_FIRST * first)) return undefined;
-  const nearBest = best * Math.exp(clamp(3 * wobble, height / 6, height / 4));
+  const nearBest = best * Math.exp(clamp(3 * levelError, height / 6, height / 4));
   const start = values.findLastIndex((value) => value <= nearBest) + 1;
-  return { best, now, before: values.slice(0, start), since: values.slice(start), wobble };
+  return { best, now, before: values.slice(0, start), since: values.slice(start), levelError };
 }
 
 /** A GAN's or a value function's loss under a plain name is noisy, and wanders or climbs from its first step. */
@@ -70,14 +70,15 @@ function wasMeantToFall({ before, now }: Rise, { noise, first }: LossHistory): b
 }
 
 /** On its way down from a spike or from an epoch's start, or too soon after one to tell. */
-function isRecovering({ since, best, wobble }: Rise): boolean {
+function isRecovering({ since, best, levelError }: Rise): boolean {
   const half = since.length >> 1;
   const [latest, highest] = [since.at(-1)!, largest(since)];
-  const isClimbing = median(since.slice(-half)) > median(since.slice(0, half)) * Math.exp(Math.max(0.02, 2 * wobble));
+  const isClimbing =
+    median(since.slice(-half)) > median(since.slice(0, half)) * Math.exp(Math.max(0.02, 2 * levelError));
   const isMild = latest < MILD_RATIO * best;
   if (isMild && since.length < LEVELS_IF_MILD) return true;
   if (isClimbing) return latest < Math.sqrt(best * highest);
-  return latest - best < (isMild ? 0.85 : 0.5) * (highest - best) * Math.exp(-3 * wobble);
+  return latest - best < (isMild ? 0.85 : 0.5) * (highest - best) * Math.exp(-3 * levelError);
 }
 
 /** A sawtooth or a cyclic schedule rises from a low to this height, and comes down, again and again. */

@@ -33,7 +33,9 @@ export const gcPauses: Rule = {
   },
 };
 
-/** No more than the step is longer than one without a collection: a GPU can work through a pause of the host. */
+/**
+ * A collection costs no more than its step's excess over steps without one, since a GPU can work while the host pauses.
+ */
 function costPerStep({ stepSec, gcSec = [] }: StepProfile): number[] {
   const clean = stepSec.filter((_, at) => !gcSec[at]);
   const usualSec = clean.length >= FEWEST_CLEAN_STEPS ? quantile(clean, 0.1) : 0;

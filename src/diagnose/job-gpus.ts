@@ -13,7 +13,7 @@ export interface PlacedGpu extends JobGpu {
 export const placedGpus = (nodes: JobNode[]): PlacedGpu[] =>
   nodes.flatMap((node) => node.gpus.map((gpu) => ({ ...gpu, node })));
 
-/** The job's own, and on its nodes those that nothing shows to be another's. Or why there are none. */
+/** The GPUs on the job's nodes that are not known to be another job's, or the reason why there are none. */
 export function gpusInUse(liveness: Liveness, { nodes }: Environment): PlacedGpu[] | string {
   if (!isAlive(liveness.state)) return 'the job is not running';
   const gpus = placedGpus(nodes.filter(({ isJobs, state }) => isJobs && state === 'live'));
@@ -21,7 +21,7 @@ export function gpusInUse(liveness: Liveness, { nodes }: Environment): PlacedGpu
   return possible.length > 0 ? possible : "it takes readings of the job's GPUs: on its node, or from trainwatch probe";
 }
 
-/** The first by name and the rest by number, with the verb that agrees. */
+/** `GPU 0 is`, or `GPU 0 on n1 and 3 more are`. */
 export function gpusAre(gpus: PlacedGpu[]): string {
   const [{ index, node }, others] = [gpus[0]!, gpus.length - 1];
   const name = `GPU ${index}${node.isLocal ? '' : ` on ${node.name}`}`;

@@ -1,4 +1,4 @@
-// Whether a job passes `check`. People kill jobs on a failure, so it always means "measured, and bad".
+// Whether a job passes `check`. People kill jobs that fail it, so it fails only on something that was measured.
 import type { RuleFacts } from '../analysis/job-facts.ts';
 import type { Comparison } from '../model/comparison.ts';
 import type { Judgement, ThresholdName } from '../model/thresholds.ts';

@@ -13,14 +13,14 @@ const LEAST_SIGMAS = 5;
 /** Up to this ratio a jump could be an epoch's start or a hard batch, so it has to stand out further. */
 const MILD_RATIO = 3;
 /** A spike is at least this many times the size of the rises that this loss often makes. */
-const LEAST_HABITS = 7;
-const LEAST_HABITS_IF_MILD = 10;
+const LEAST_USUAL_RISES = 7;
+const LEAST_USUAL_RISES_IF_MILD = 10;
 /** A loss that has fallen to nearly nothing leaps by large ratios on any hard batch. */
 const LEAST_SHARE_OF_FIRST = 0.1;
 /** A hard batch can lift a loss by up to this ratio if the loss is very noisy, or is noisy and has not fallen yet. */
 const WILD_RATIO = 10;
 const WILD_NOISE = 0.4;
-const POINTS_TO_KNOW_HABIT = 30;
+const FEWEST_HISTORY_POINTS = 30;
 const FRESH_POINTS = 10;
 const OLD_POINTS = 2000;
 const MOST_SPIKES = 100;
@@ -66,22 +66,22 @@ const isMild = ({ peak, baseline }: Jump): boolean => peak < MILD_RATIO * baseli
 
 /** Large, and far beyond both the loss's usual noise and its occasional rises. */
 function standsOut(jump: Jump, history: LossHistory): boolean {
-  const { index, baseline, peak, habitualRatio, noise, recoveryPoints } = jump;
+  const { index, baseline, peak, usualRiseRatio, noise, recoveryPoints } = jump;
   // A jump that stays up is left to `diverging`, unless it is large and too recent to have come down.
   const isFresh = !isMild(jump) && history.count - index <= FRESH_POINTS;
-  const habits = isMild(jump) ? LEAST_HABITS_IF_MILD : LEAST_HABITS;
+  const leastRises = isMild(jump) ? LEAST_USUAL_RISES_IF_MILD : LEAST_USUAL_RISES;
   return (
     (recoveryPoints !== undefined || isFresh) &&
     peak >= leastPeak(jump, history) &&
     Math.log(peak / baseline) >= LEAST_SIGMAS * noise &&
-    peak / baseline - 1 >= habits * (habitualRatio - 1)
+    peak / baseline - 1 >= leastRises * (usualRiseRatio - 1)
   );
 }
 
 function leastPeak({ index, baseline, noise }: Jump, { first, count }: LossHistory): number {
-  const hasFallen = index >= POINTS_TO_KNOW_HABIT && baseline <= 0.8 * first;
+  const hasFallen = index >= FEWEST_HISTORY_POINTS && baseline <= 0.8 * first;
   if (noise > WILD_NOISE || (noise > SMOOTH_NOISE && !hasFallen)) return Math.max(WILD_RATIO * baseline, first);
-  const ratio = count < POINTS_TO_KNOW_HABIT ? MILD_RATIO : LEAST_RATIO;
+  const ratio = count < FEWEST_HISTORY_POINTS ? MILD_RATIO : LEAST_RATIO;
   return Math.max(ratio * baseline, baseline + LEAST_SHARE_OF_FIRST * first);
 }
 

@@ -1,5 +1,5 @@
-import type { Gap, NonFiniteHistory } from '../analysis/health/non-finite.ts';
-import type { RuleFacts, Watched } from '../analysis/job-facts.ts';
+import type { NonFiniteGap, NonFiniteHistory } from '../analysis/health/non-finite.ts';
+import type { RuleFacts, WatchedMetric } from '../analysis/job-facts.ts';
 import { lastStepOf, valueAtStep } from '../analysis/metrics/metric.ts';
 import { largest, sum } from '../analysis/numbers/robust.ts';
 import type { Severity } from '../model/verdict.ts';
@@ -27,20 +27,20 @@ export const nonFinite: Rule = {
 };
 
 /** For a series that ends in a gap, which is a run of NaN or infinite points. */
-function lasting({ metric, nonFinite }: Watched, severity: Severity, action = RESTART, remark = ''): Found {
+function lasting({ metric, nonFinite }: WatchedMetric, severity: Severity, action = RESTART, remark = ''): Found {
   const { value, firstStep: step } = nonFinite.ongoing!;
   const evidence = `${metric.label} has been ${formatNumber(value)} since step ${formatCount(step)}${remark}`;
   return { severity, step, evidence, action, metric: metric.label };
 }
 
 /** The gap that the series ends in, if it is longer than any it has come back from, with room to spare. */
-function unprecedentedGap({ ongoing, past }: NonFiniteHistory): Gap | undefined {
+function unprecedentedGap({ ongoing, past }: NonFiniteHistory): NonFiniteGap | undefined {
   return ongoing && ongoing.count > 2 * largest(past.map(({ count }) => count)) + 1 ? ongoing : undefined;
 }
 
 const isSparse = ({ loggingInterval = 1 }: RuleFacts): boolean => loggingInterval > 1;
 
-function lastingLoss(loss: Watched, facts: RuleFacts, isOver: boolean): Found | undefined {
+function lastingLoss(loss: WatchedMetric, facts: RuleFacts, isOver: boolean): Found | undefined {
   const gap = unprecedentedGap(loss.nonFinite);
   if (!gap || isScalingDown(gap, facts)) return undefined;
   if (gap.count >= POINTS_TO_BE_SURE) return lasting(loss, 'critical');
@@ -50,7 +50,7 @@ function lastingLoss(loss: Watched, facts: RuleFacts, isOver: boolean): Found | 
   return isSparse(facts) ? lasting(loss, 'warning') : undefined;
 }
 
-function lastingGradient(gradNorm: Watched, facts: RuleFacts, isOver: boolean): Found | undefined {
+function lastingGradient(gradNorm: WatchedMetric, facts: RuleFacts, isOver: boolean): Found | undefined {
   const { ongoing, wasEverFinite } = gradNorm.nonFinite;
   const hiding = ongoing && howLossIsHidden(ongoing, facts, isOver);
   if (hiding) return lasting(gradNorm, 'critical', RESTART, `, and the trainer ${hiding}`);
@@ -65,12 +65,12 @@ function lastingGradient(gradNorm: Watched, facts: RuleFacts, isOver: boolean): 
 }
 
 /** A job that does not restore its loss scale overflows again at each attempt. */
-function isRestart(gap: Gap, { restarts }: RuleFacts): boolean {
+function isRestart(gap: NonFiniteGap, { restarts }: RuleFacts): boolean {
   return restarts.some(({ step }) => step === gap.firstStep);
 }
 
 /** The Hugging Face Trainer logs a NaN loss as 0, and Megatron-LM leaves it out. `gap` is the gradient norm's. */
-function howLossIsHidden(gap: Gap, facts: RuleFacts, isOver: boolean): string | undefined {
+function howLossIsHidden(gap: NonFiniteGap, facts: RuleFacts, isOver: boolean): string | undefined {
   const points = facts.loss?.metric.series.points;
   if (!points) return undefined;
   const isRepeated = gap.count > 1;
@@ -83,7 +83,7 @@ function howLossIsHidden(gap: Gap, facts: RuleFacts, isOver: boolean): string | 
 }
 
 /** Another rank's loss, a part of the loss, or a validation loss. */
-function lastingOtherLoss(other: Watched, facts: RuleFacts, isOver: boolean): Found | undefined {
+function lastingOtherLoss(other: WatchedMetric, facts: RuleFacts, isOver: boolean): Found | undefined {
   const { metric, nonFinite } = other;
   if (metric.rank !== undefined && metric.isWholeLoss && !metric.isEvaluation) {
     const found = lastingLoss(other, facts, isOver);
@@ -98,7 +98,7 @@ function lastingOtherLoss(other: Watched, facts: RuleFacts, isOver: boolean): Fo
 }
 
 /** Gaps that the loss came back from. */
-function passingLoss({ metric: { label }, nonFinite: { past } }: Watched, facts: RuleFacts): Found | undefined {
+function passingLoss({ metric: { label }, nonFinite: { past } }: WatchedMetric, facts: RuleFacts): Found | undefined {
   const step = past[0]?.firstStep;
   if (step === undefined) return undefined;
   const count = sum(past.map((gap) => gap.count));

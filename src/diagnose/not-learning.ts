@@ -1,4 +1,4 @@
-import { constantFrom, isAbove, stretchOf } from '../analysis/health/level.ts';
+import { constantFrom, isAbove, stretchOf } from '../analysis/health/stretch.ts';
 import type { RuleFacts } from '../analysis/job-facts.ts';
 import { type MetricData, type Points, trainingMetric } from '../analysis/metrics/metric.ts';
 import { largest, smallest } from '../analysis/numbers/robust.ts';

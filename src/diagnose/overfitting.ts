@@ -1,5 +1,5 @@
 import { lastAscentStart } from '../analysis/health/fresh-starts.ts';
-import { isAbove, stretchOf } from '../analysis/health/level.ts';
+import { isAbove, stretchOf } from '../analysis/health/stretch.ts';
 import type { RuleFacts } from '../analysis/job-facts.ts';
 import { lastStepOf, type MetricData, type Points } from '../analysis/metrics/metric.ts';
 import { clamp, smallest } from '../analysis/numbers/robust.ts';

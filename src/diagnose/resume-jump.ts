@@ -1,4 +1,4 @@
-import { isAbove, type Stretch, stretchOf } from '../analysis/health/level.ts';
+import { isAbove, type Stretch, stretchOf } from '../analysis/health/stretch.ts';
 import type { Points } from '../analysis/metrics/metric.ts';
 import { quantile } from '../analysis/numbers/robust.ts';
 import { formatCount, formatNumber } from '../wording/quantities.ts';
@@ -6,7 +6,7 @@ import { judgeableLoss } from './loss-shape.ts';
 import type { Found, Rule } from './rule.ts';
 
 const COMPARED_POINTS = 10;
-const HABIT_POINTS = 30;
+const HISTORY_POINTS = 30;
 const LEAST_RATIO = 1.1;
 const LEAST_SIGMAS = 5;
 const LEAST_NOISES = 3;
@@ -47,13 +47,13 @@ function jumpAt(points: Points, index: number, first: number): { before: Stretch
   if (index < COMPARED_POINTS || index + COMPARED_POINTS > points.length) return undefined;
   const before = stretchOf(points, index - COMPARED_POINTS, index);
   const after = stretchOf(points, index, index + COMPARED_POINTS);
-  const habit = stretchOf(points, index - HABIT_POINTS, index);
-  if (!before || !after || !habit) return undefined;
+  const history = stretchOf(points, index - HISTORY_POINTS, index);
+  if (!before || !after || !history) return undefined;
   const height = after.median - before.median;
   const isLarge = after.median >= LEAST_RATIO * before.median && height >= LEAST_SHARE_OF_FIRST * first;
   // A schedule's new cycle or a new epoch lifts the loss too, but seldom at the very point of the resume.
   const isAtOnce = quantile(after.values.slice(0, 2), 0) > before.values.at(-1)! + height / 3;
-  const standsOut = isAbove(after, before, LEAST_SIGMAS) && height >= LEAST_NOISES * habit.noise;
-  const isNew = after.median > quantile(habit.values, 0.75);
+  const standsOut = isAbove(after, before, LEAST_SIGMAS) && height >= LEAST_NOISES * history.noise;
+  const isNew = after.median > quantile(history.values, 0.75);
   return isLarge && isAtOnce && standsOut && isNew ? { before, after } : undefined;
 }

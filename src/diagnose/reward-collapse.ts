@@ -1,5 +1,5 @@
 import { lastAscentStart } from '../analysis/health/fresh-starts.ts';
-import { stretchOf } from '../analysis/health/level.ts';
+import { stretchOf } from '../analysis/health/stretch.ts';
 import type { RuleFacts } from '../analysis/job-facts.ts';
 import type { Points } from '../analysis/metrics/metric.ts';
 import { clamp, largest, mean, noiseOf } from '../analysis/numbers/robust.ts';

@@ -31,9 +31,9 @@ export const stalled: Rule = {
     const inSpan = openSpan && groups.length < 2 && !stacks ? ` in ${openSpan.group.name}` : '';
     const usually = gapSec === undefined ? '' : `, where it came every ${formatDuration(gapSec)}`;
     // Of several ranks, the process that wrote last is seldom the one at fault.
-    const isTelling = writer?.isSuspended || facts.ranks.length < 2;
+    const isRelevant = writer?.isSuspended || facts.ranks.length < 2;
     const process =
-      writer && isTelling ? `; process ${writer.pid} is ${writer.isSuspended ? 'suspended' : 'still there'}` : '';
+      writer && isRelevant ? `; process ${writer.pid} is ${writer.isSuspended ? 'suspended' : 'still there'}` : '';
     const { nowSec } = environment;
     const words = stacks ? stackWords(stacks, nowSec) : groups.length > 1 ? activityWords(groups, nowSec) : [];
     const where = words.length > 0 ? `: ${words.join('; ')}` : usually;

@@ -1,4 +1,4 @@
-import { type CheckpointHabit, checkpointHabit } from '../analysis/hardware/checkpoints.ts';
+import { type CheckpointSchedule, checkpointSchedule } from '../analysis/hardware/checkpoints.ts';
 import { formatClock, formatCount } from '../wording/quantities.ts';
 import type { Rule } from './rule.ts';
 
@@ -17,7 +17,7 @@ export const timeLimit: Rule = {
 
     const stepAt = (sec: number): number => Math.floor(step + (sec - nowSec) / secPerStepAhead);
     const reached = `at about step ${formatCount(stepAt(nowSec + leftSec))} of ${formatCount(totalSteps!)}`;
-    const saved = savedWords(checkpointHabit(facts, storage), slurm.limitSec, stepAt);
+    const saved = savedWords(checkpointSchedule(facts, storage), slurm.limitSec, stepAt);
     return [
       {
         severity: 'warning',
@@ -28,9 +28,13 @@ export const timeLimit: Rule = {
   },
 };
 
-function savedWords(habit: CheckpointHabit | undefined, limitSec: number, stepAt: (sec: number) => number): string {
-  if (!habit) return 'no checkpoint has been seen, so all of it may be lost';
-  const { lastSec, lastStep, periodSec } = habit;
+function savedWords(
+  schedule: CheckpointSchedule | undefined,
+  limitSec: number,
+  stepAt: (sec: number) => number,
+): string {
+  if (!schedule) return 'no checkpoint has been seen, so all of it may be lost';
+  const { lastSec, lastStep, periodSec } = schedule;
   const savesToCome = periodSec ? Math.floor((limitSec - lastSec) / periodSec) : 0;
   const finalSec = lastSec + savesToCome * (periodSec ?? 0);
   const lost = `losing ${formatClock(limitSec - finalSec)} of work`;

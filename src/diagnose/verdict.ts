@@ -1,7 +1,7 @@
-import { checkpointHabit } from '../analysis/hardware/checkpoints.ts';
+import { checkpointSchedule } from '../analysis/hardware/checkpoints.ts';
 import { type LogHost, livenessOf } from '../analysis/health/state.ts';
 import type { JobFacts } from '../analysis/job-facts.ts';
-import { withOngoingStall } from '../analysis/spans/splits.ts';
+import { withOngoingStall } from '../analysis/spans/wall-split.ts';
 import { withMfu } from '../analysis/speed/mfu.ts';
 import { quietLocation } from '../analysis/stacks/merge.ts';
 import type { Environment } from '../model/environment.ts';
@@ -112,7 +112,7 @@ export function verdictOn(facts: JobFacts, environment: Environment, logHost: Lo
     throughput: withMfu(throughput, facts.mfuInputs, environment.nodes),
     loss: lossPoints?.valueAt(lossPoints.length - 1),
     peakMemoryBytes,
-    checkpointSec: checkpointHabit(facts, environment.storage)?.lastSec,
+    checkpointSec: checkpointSchedule(facts, environment.storage)?.lastSec,
     stepSplit,
     unaccountedSplit: facts.unaccountedSplit,
     wallSplit:

@@ -9,13 +9,13 @@ export interface Chunk extends PointBlock {
   readonly isResampled?: boolean;
   /** How many of its columns another chunk held first. */
   readonly borrowed?: number;
-  /** Of a full chunk, once it has been asked for. */
+  /** Cached for a full chunk. */
   extent?: Extent;
 }
 
 let allocatedPoints = 0;
 
-/** All the room ever made for points. Its growth says when memory is worth counting again. */
+/** The bytes ever allocated for points. When this has grown, memory use is worth counting again. */
 export const allocatedBytes = (): number => allocatedPoints * POINT_BYTES;
 
 export function newChunk(capacity: number): Chunk {

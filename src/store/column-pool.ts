@@ -12,7 +12,7 @@ const shared = new WeakSet<Float64Array>();
 const bytesOf = ({ buffer, byteOffset, byteLength }: Float64Array): Buffer =>
   Buffer.from(buffer, byteOffset, byteLength);
 
-/** It may hold any numbers. */
+/** The column is not zeroed. */
 export const takeColumn = (): Float64Array =>
   spare.pop() ?? new Float64Array(Buffer.allocUnsafeSlow(8 * CHUNK_POINTS).buffer);
 

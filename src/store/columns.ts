@@ -19,7 +19,9 @@ export type ChunkVisitor = (chunk: Chunk, from: number, to: number) => void;
 const NO_ROOM = newChunk(0);
 const NO_CHUNKS: Chunk[] = [];
 const NO_POINTS = ROOM_FOR_FOUR.slice(0, 0);
-/** Lent to the visitor of a short series, which may scan another meanwhile. */
+/**
+ * A short series is copied to one of these for a scan. There can be several, since a visitor may scan another series.
+ */
 const spareChunks: Chunk[] = [];
 
 function fill(chunk: Chunk, few: ArrayLike<number>, first: number, count: number): Chunk {

@@ -1,7 +1,7 @@
 // Merges files written at the same time into one value per step: the one with the latest wall time.
 import { Columns } from './columns.ts';
 import { type Mark, Points, type Range } from './points.ts';
-import { type Attempt, pickLive } from './repeated-steps.ts';
+import { type AttemptPoints, pickLive } from './repeated-steps.ts';
 
 interface Writer {
   points: Points;
@@ -14,7 +14,7 @@ export class ConcurrentWriters {
   private writers = new Map<Columns, Writer>();
 
   /** Only the merged points from the lowest new step on are redone, unless a writer lost points or left. */
-  merge(attempts: Attempt[]): Attempt {
+  merge(attempts: AttemptPoints[]): AttemptPoints {
     const before = this.writers;
     this.writers = new Map(attempts.map(({ columns }) => [columns, before.get(columns) ?? newWriter()]));
     // A purge that applies to every writer is applied by the caller, so that the merged points need not be redone.

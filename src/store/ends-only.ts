@@ -1,7 +1,10 @@
 import type { PointBlock, SeriesWriter } from '../model/sink.ts';
 import type { Columns } from './columns.ts';
 
-/** For a tag that nobody asked for. Its name and its first and last times still bear on what the file's others mean. */
+/**
+ * Keeps only the first and last point of a tag that was not asked for. Its name and times still affect how other tags
+ * are read.
+ */
 export class EndsOnly implements SeriesWriter {
   constructor(private readonly columns: Columns) {}
 

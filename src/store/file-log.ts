@@ -68,7 +68,9 @@ export class FileLog {
     return !this.hasData && this.knownFacts.outcome?.state === 'failed';
   }
 
-  /** Recording a stack, or the figures of an open phase, moves the file's time and is no sign of progress. */
+  /**
+   * When the recorder last wrote a stack or an open phase's figures. That changes the file's time, but is not progress.
+   */
   get lastUpkeepSec(): number {
     let sec = this.knownFacts.stack?.recordedSec ?? -Infinity;
     for (const { isOpen, recordedSec = sec } of this.phases.values()) if (isOpen) sec = Math.max(sec, recordedSec);

@@ -1,6 +1,6 @@
 /**
- * By inclusive linear interpolation, in linear time. Reorders `finite`, which must not be empty. `lowerCount` values
- * that lie below all of these, and below the percentile, count too.
+ * A percentile by inclusive linear interpolation, in linear time. Reorders `finite`, which must not be empty.
+ * `lowerCount` is how many more values there are below all of `finite`, and the percentile must not fall among those.
  */
 export function percentile(finite: Float64Array, percent: number, lowerCount = 0): number {
   const position = ((lowerCount + finite.length - 1) * percent) / 100 - lowerCount;

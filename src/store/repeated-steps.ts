@@ -5,7 +5,7 @@ import type { Points, Range } from './points.ts';
 import type { Break } from './track.ts';
 
 /** What one process, or several at once, wrote of a series. */
-export interface Attempt {
+export interface AttemptPoints {
   columns: Columns;
   breaks: readonly Break[];
   /** False for a later file that only evaluates: it supersedes nothing. */
@@ -41,7 +41,7 @@ interface AscendingRange extends Range {
   isRestart: boolean;
 }
 
-export function pickLive(attempts: Attempt[]): { ranges: Range[]; restarts: Restart[] } {
+export function pickLive(attempts: AttemptPoints[]): { ranges: Range[]; restarts: Restart[] } {
   const stretches = splitIntoStretches(attempts);
   const ranges: Range[] = new Array(stretches.length);
   let limit = Infinity;
@@ -56,7 +56,7 @@ export function pickLive(attempts: Attempt[]): { ranges: Range[]; restarts: Rest
 }
 
 /** For each attempt, oldest first, its points that are not live. */
-export function supersededRanges(attempts: Attempt[]): Range[][] {
+export function supersededRanges(attempts: AttemptPoints[]): Range[][] {
   const { ranges: live } = pickLive(attempts);
   const byAttempt: Range[][] = [];
   for (const [at, { columns, from, to, isRestart }] of splitIntoStretches(attempts).entries()) {
@@ -66,7 +66,7 @@ export function supersededRanges(attempts: Attempt[]): Range[][] {
   return byAttempt;
 }
 
-function splitIntoStretches(attempts: Attempt[]): AscendingRange[] {
+function splitIntoStretches(attempts: AttemptPoints[]): AscendingRange[] {
   const stretches: AscendingRange[] = [];
   let firstStep = Infinity;
   for (const { columns, breaks, resumes, purgedFromStep, rewrittenFrom } of attempts) {

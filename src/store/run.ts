@@ -48,13 +48,15 @@ export class Run {
     return series;
   }
 
-  /** The tag of each of `series`, which this does not make. */
+  /** The tags of `series`, without creating the series. */
   get tags(): readonly string[] {
     const sources = this.sourcesInOrder;
     return sources.length === 1 ? sources[0]!.tags : sources.flatMap((source) => source.tags);
   }
 
-  /** Lets go afterwards of the series that `look` is the first to ask for. Those of a whole sweep would take a gigabyte. */
+  /**
+   * Runs `look`, then frees the series of the runs that had none before. Those of a whole sweep would take a gigabyte.
+   */
   static briefly<Result>(runs: readonly Run[], look: () => Result): Result {
     const unasked = runs.filter((run) => !run.known);
     const result = look();

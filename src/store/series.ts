@@ -1,6 +1,6 @@
 import { ConcurrentWriters } from './concurrent-writers.ts';
 import { Points, type Range } from './points.ts';
-import { type Attempt, pickLive, type Restart, supersededRanges } from './repeated-steps.ts';
+import { type AttemptPoints, pickLive, type Restart, supersededRanges } from './repeated-steps.ts';
 import type { Contribution, Source } from './source.ts';
 
 export interface SeriesView {
@@ -14,13 +14,13 @@ export interface SeriesView {
 
 interface Contents {
   revision: number;
-  /** The source's, and the number of points, if there was a single track. */
-  calm: object | undefined;
+  /** Set if there was a single track. While this and `pointCount` stay the same, nothing needs a refresh. */
+  stableShape: object | undefined;
   pointCount: number;
   live: Points;
   restarts: Restart[];
   contributions: Contribution[];
-  attempts: Attempt[];
+  attempts: AttemptPoints[];
   merges: ConcurrentWriters[];
 }
 
@@ -64,7 +64,7 @@ export class Series implements SeriesView {
   private get current(): Contents {
     this.contents ??= {
       revision: -1,
-      calm: undefined,
+      stableShape: undefined,
       pointCount: 0,
       live: new Points(),
       restarts: [],
@@ -78,14 +78,18 @@ export class Series implements SeriesView {
 
   private refresh(contents: Contents): void {
     contents.revision = this.files.revision;
-    const { calm } = this.files;
-    if (calm && calm === contents.calm && contents.contributions[0]!.track.columns.length === contents.pointCount)
+    const { stableShape } = this.files;
+    if (
+      stableShape &&
+      stableShape === contents.stableShape &&
+      contents.contributions[0]!.track.columns.length === contents.pointCount
+    )
       return;
     const contributions = this.files.contributionsTo(this.tag);
     // Its run no longer lists it. Whoever still holds it sees it as it was.
     if (contributions.length === 0) return;
     contents.contributions = contributions.sort((a, b) => startSec(a) - startSec(b) || 0);
-    contents.calm = contributions.length === 1 ? calm : undefined;
+    contents.stableShape = contributions.length === 1 ? stableShape : undefined;
     contents.pointCount = contributions[0]!.track.columns.length;
     const groups = groupOverlapping(contributions);
     const { merges } = contents;
@@ -103,7 +107,7 @@ export class Series implements SeriesView {
 
 const startSec = ({ track }: Contribution): number => track.columns.wallAt(0);
 
-function attemptOf({ track, resumes, purgedFromStep }: Contribution): Attempt {
+function attemptOf({ track, resumes, purgedFromStep }: Contribution): AttemptPoints {
   return { columns: track.columns, breaks: track.breaks, resumes, purgedFromStep };
 }
 

@@ -36,7 +36,7 @@ export class Source {
   }
 
   /** Stays the same object while its series can change only by new points of their own. */
-  get calm(): object | undefined {
+  get stableShape(): object | undefined {
     const shape = this.currentShape;
     return shape.purging.length === 0 ? shape : undefined;
   }

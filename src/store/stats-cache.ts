@@ -3,9 +3,9 @@ import type { SparklineBuckets, Summary, Window } from '../model/stats.ts';
 import type { Chunk } from './chunk.ts';
 import { type Accumulator, Fold } from './fold.ts';
 import { Moments } from './moments.ts';
-import { Outliner } from './outliner.ts';
 import type { Points } from './points.ts';
 import { Sketch } from './sketch.ts';
+import { SparklineBuilder } from './sparkline-builder.ts';
 import { keepFinite, summarize } from './summarize.ts';
 
 /** A whole run longer than this gets its percentiles from a sketch. */
@@ -48,10 +48,10 @@ export function windowStart(points: Points, window: Window): number {
 
 function exactDigest(points: Points, from: number): SeriesStats {
   const values = points.values(from, points.length);
-  const outliner = new Outliner();
-  outliner.add(values);
+  const sparkline = new SparklineBuilder();
+  sparkline.add(values);
   const rough = points.isCondensed(from, points.length) && { approximate: true, isRough: true };
-  return { outline: outliner.outline(), summary: { ...summarize(values), ...rough } };
+  return { outline: sparkline.outline(), summary: { ...summarize(values), ...rough } };
 }
 
 class WholeRun implements Accumulator<WholeRun> {
@@ -60,21 +60,21 @@ class WholeRun implements Accumulator<WholeRun> {
     private isRough = false,
     private readonly moments = new Moments(),
     private readonly sketch = new Sketch(),
-    private readonly outliner = new Outliner(),
+    private readonly sparkline = new SparklineBuilder(),
   ) {}
 
   add(chunk: Chunk, from: number, to: number): void {
     const values = chunk.values.slice(from, to);
     this.count += values.length;
     this.isRough ||= chunk.isResampled ?? false;
-    this.outliner.add(values);
+    this.sparkline.add(values);
     const finite = keepFinite(values);
     this.moments.add(finite);
     this.sketch.add(finite);
   }
 
   copy(): WholeRun {
-    return new WholeRun(this.count, this.isRough, this.moments.copy(), this.sketch.copy(), this.outliner.copy());
+    return new WholeRun(this.count, this.isRough, this.moments.copy(), this.sketch.copy(), this.sparkline.copy());
   }
 
   digest(): SeriesStats {
@@ -89,7 +89,7 @@ class WholeRun implements Accumulator<WholeRun> {
         approximate: min < max,
         ...(this.isRough && { isRough: true }),
       },
-      outline: this.outliner.outline(),
+      outline: this.sparkline.outline(),
     };
   }
 }

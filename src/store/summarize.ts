@@ -26,7 +26,10 @@ export function summarize(values: Float64Array): Summary {
   return summaryOf(values.length, moments, finite);
 }
 
-/** The same. Only the highest values decide t95 and t99, so of a long series only those are copied. */
+/**
+ * Exact statistics of a range of points. Only the highest values decide t95 and t99, so of a long series only those are
+ * copied.
+ */
 export function summarizePoints(points: Points, from: number, to: number): Summary {
   if (to - from < FEWEST_TO_SIFT) return summarize(points.values(from, to));
   const sample = keepFinite(sampleOf(points, from, to, SAMPLED));

@@ -2,7 +2,7 @@
 import { appendFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { tellingAmong } from '../../src/analysis/metrics/telling.ts';
+import { cappedMetrics } from '../../src/analysis/metrics/capped.ts';
 import { Engine } from '../../src/engine/engine.ts';
 import { Logs } from '../../src/engine/logs.ts';
 import { listMetrics } from '../../src/engine/views/metrics.ts';
@@ -52,7 +52,7 @@ const logOf = (count, last) => ({
 
 test('hundreds of tags that come first change nothing in the verdict', () => {
   const [many, few] = [400, 0].map((count) => judged(tempFolder(logOf(count, { dt: 1 }))));
-  expect(tellingAmong(many.facts.metrics)).toHaveLength(256 + 3);
+  expect(cappedMetrics(many.facts.metrics)).toHaveLength(256 + 3);
   expect(many.facts.stepTimeTag.label).toBe('dt');
   expect(many.verdict).toEqual(few.verdict);
 });

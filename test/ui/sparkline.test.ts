@@ -1,12 +1,12 @@
 import { expect, test } from 'vitest';
-import { Outliner } from '../../src/store/outliner.ts';
+import { SparklineBuilder } from '../../src/store/sparkline-builder.ts';
 import { unstyled } from '../../src/ui/text/style.ts';
 import { sparkline } from '../../src/ui/widgets/sparkline.ts';
 
 function draw(values, width) {
-  const outliner = new Outliner();
-  outliner.add(Float64Array.from(values));
-  return unstyled(sparkline(outliner.outline(), width));
+  const builder = new SparklineBuilder();
+  builder.add(Float64Array.from(values));
+  return unstyled(sparkline(builder.outline(), width));
 }
 
 const series = (length, valueAt) => Array.from({ length }, (_, at) => valueAt(at));

@@ -11,7 +11,7 @@ function eventSeriesOf(job: Job): Series[] {
   return seriesOf(job).filter(({ source }) => sources.has(source));
 }
 
-/** Those whose loss the job logs, the best fit first. */
+/** The frameworks whose loss tag the job logs, the best fit first. */
 export function likelyFrameworks(job: Job): Framework[] {
   const logged = new Set(seriesOf(job).map(({ tag }) => tag));
   const fit = ({ tags }: Framework): number => Object.values(tags).filter((tag) => logged.has(tag)).length;
@@ -24,7 +24,7 @@ export function missingTags(job: Job, { tags }: Framework): string[] {
   return REQUIRED_FIELDS.map((field) => tags[field]).filter((tag) => !logged.has(tag));
 }
 
-/** Only those that have every required field. */
+/** Returns only the steps that have every required field. */
 export function frameworkSteps(job: Job, { tags, unitBytes }: Framework): Step[] {
   const series = eventSeriesOf(job);
   const columns: StepColumns = {};

@@ -9,7 +9,7 @@ import { settingsOf } from '../jobs/settings.ts';
 import { filesOldestFirst, startSecOf } from '../jobs/write-order.ts';
 
 /** All that was found in the log directory. */
-export interface Neighbourhood {
+export interface LogDirectory {
   jobs: readonly Job[];
   files: readonly FileLog[];
 }
@@ -18,8 +18,8 @@ const isEventFile = ({ origin }: FileLog): boolean => origin.traits.isEventFile 
 const nameOf = ({ origin }: FileLog): string => posix.basename(origin.path);
 
 /** From the one place where CloudAI reads them; for Megatron-LM, also from the arguments that it prints. */
-export function frameworkSettings(job: Job, framework: Framework, around: Neighbourhood): SettingsMap | undefined {
-  if (framework.configFile) return configFileOf(job, framework.configFile, around)?.knownSettings;
+export function frameworkSettings(job: Job, framework: Framework, logdir: LogDirectory): SettingsMap | undefined {
+  if (framework.configFile) return configFileOf(job, framework.configFile, logdir)?.knownSettings;
   const logs = job.runs.flatMap((run) => run.files).filter(({ knownSettings }) => knownSettings.has('num_layers'));
   const events = logs.filter(isEventFile).sort((a, b) => (startSecOf(a) ?? 0) - (startSecOf(b) ?? 0));
   if (events.length > 0) return new Map(events.flatMap((file) => [...file.knownSettings]));
@@ -28,7 +28,7 @@ export function frameworkSettings(job: Job, framework: Framework, around: Neighb
 }
 
 /** The nearest above the newest attempt that has one, unless it is nearer to another job's event files. */
-function configFileOf(job: Job, name: string, { jobs, files }: Neighbourhood): FileLog | undefined {
+function configFileOf(job: Job, name: string, { jobs, files }: LogDirectory): FileLog | undefined {
   const configs = files.filter((file) => nameOf(file) === name && file.knownSettings.size > 0);
   const eventFilesOf = (each: Job): FileLog[] => each.files.filter(isEventFile);
   const others = jobs.filter((other) => other !== job).flatMap(eventFilesOf);
@@ -49,7 +49,7 @@ function levelsBelow(config: FileLog, log: FileLog): number {
 }
 
 /** Leaves out the frameworks' files, and a folder of settings that may as well be another job's. */
-export function plainSettings(job: Job, { jobs }: Neighbourhood): SettingsMap {
+export function plainSettings(job: Job, { jobs }: LogDirectory): SettingsMap {
   const alternatives = jobs.filter((other) => other !== job && !other.home.startsWith(`${job.home}/`));
   const own = job.contextRuns.filter((run) => !alternatives.some((other) => other.contextRuns.includes(run)));
   const files = [...own, ...job.runs].flatMap((run) => run.files);

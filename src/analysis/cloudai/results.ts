@@ -9,7 +9,7 @@ import { type Aggregation, aggregate, aggregatedSteps } from './aggregation.ts';
 import { completeConfig, type Warn } from './complete-config.ts';
 import { frameworkSteps, likelyFrameworks, missingTags } from './framework-steps.ts';
 import { frameworkConfig, plainConfig, profiledSteps } from './logged-config.ts';
-import { frameworkSettings, type Neighbourhood, plainSettings } from './own-settings.ts';
+import { frameworkSettings, type LogDirectory, plainSettings } from './own-settings.ts';
 import { roleSteps } from './role-steps.ts';
 import type { Step } from './steps.ts';
 
@@ -26,11 +26,11 @@ interface Request {
 }
 
 /** Throws a ConfigError if the given fields do not fit the job's. */
-export function trainingResults(job: Job, around: Neighbourhood, { given, tags = {} }: Request): TrainingResults {
+export function trainingResults(job: Job, logdir: LogDirectory, { given, tags = {} }: Request): TrainingResults {
   const warnings: string[] = [];
   const warn: Warn = (message) => warnings.push(message);
   const frameworks = likelyFrameworks(job);
-  const { framework, logged, profiled } = readConfig(job, frameworks, around, warn);
+  const { framework, logged, profiled } = readConfig(job, frameworks, logdir, warn);
   const config = completeConfig(logged, given, warn);
   if (profiled && !('profiling_enabled' in given))
     warn(`the job's settings say that it was profiled: --profiling-steps ${profiled} leaves those steps out`);
@@ -51,7 +51,7 @@ export function trainingResults(job: Job, around: Neighbourhood, { given, tags =
 function readConfig(
   job: Job,
   frameworks: Framework[],
-  around: Neighbourhood,
+  logdir: LogDirectory,
   warn: Warn,
 ): { framework?: Framework; logged: Config; profiled?: string } {
   const worldSize = job.files.findLast(({ knownFacts }) => knownFacts.worldSize)?.knownFacts.worldSize;
@@ -60,7 +60,7 @@ function readConfig(
     test_template_name: framework?.template,
   });
   for (const framework of frameworks) {
-    const settings = frameworkSettings(job, framework, around);
+    const settings = frameworkSettings(job, framework, logdir);
     if (!settings) continue;
     const logged = { ...basicsOf(framework), ...frameworkConfig(settings, framework) };
     return { framework, logged, profiled: profiledSteps(settings, framework) };
@@ -68,7 +68,7 @@ function readConfig(
   const [framework] = frameworks;
   if (framework)
     warn(`found no ${framework.configFile ?? 'model arguments'} for this ${framework.name} job; see --set`);
-  return { framework, logged: { ...basicsOf(framework), ...plainConfig(plainSettings(job, around)) } };
+  return { framework, logged: { ...basicsOf(framework), ...plainConfig(plainSettings(job, logdir)) } };
 }
 
 function exactSteps(job: Job, candidates: Framework[], framework: Framework, warn: Warn): Step[] | undefined {

@@ -2,11 +2,11 @@
 import { meaningOf } from '../../conventions/tags.ts';
 import { namesEvaluation, spellOut } from '../../conventions/words.ts';
 import { mapSides, type Sides } from '../../model/comparison.ts';
-import type { JobFacts, Watched } from '../job-facts.ts';
+import type { JobFacts, WatchedMetric } from '../job-facts.ts';
 import type { MetricData } from '../metrics/metric.ts';
 
 /** The same one by name where both have it, and else each job's main one. */
-export function chooseLosses(jobs: Sides<JobFacts>, isEvaluation: boolean): Sides<Watched | undefined> {
+export function chooseLosses(jobs: Sides<JobFacts>, isEvaluation: boolean): Sides<WatchedMetric | undefined> {
   const { baseline, candidate } = mapSides(jobs, ({ loss, otherLosses }) =>
     [...(loss ? [loss] : []), ...otherLosses].filter(
       ({ metric }) => metric.isEvaluation === isEvaluation && !metric.isSecondary && metric.series.points.length > 0,

@@ -66,7 +66,10 @@ function finiteMean(pairs: Pair[], side: keyof Sides<unknown>): number | undefin
   return values.length > 0 ? mean(values) : undefined;
 }
 
-/** Of the mean of the last `size` gaps between the sides. Working on the gaps takes out the fall that both share. */
+/**
+ * The standard error of the mean of the last `size` differences between the jobs. Differences cancel the fall that both
+ * share.
+ */
 function standardError(pairs: Pair[], size: number): number {
   const sizeOf = ({ baseline, candidate }: Pair): number => Math.abs(baseline) + Math.abs(candidate);
   const level = largest(pairs.slice(-size).map(sizeOf));
@@ -84,7 +87,10 @@ function standardError(pairs: Pair[], size: number): number {
   return Math.sqrt((variance / size) * ((1 + correlation) / (1 - correlation)));
 }
 
-/** The baseline's slope per step. It widens the margin, so the candidate's would hide a loss that explodes. */
+/**
+ * The baseline's slope per step, which widens the margin. The candidate's is not used, since it would hide a loss that
+ * explodes.
+ */
 function slopeOf(pairs: Pair[]): number {
   const [first, last] = [pairs[0]!, pairs.at(-1)!];
   return last.step > first.step ? Math.abs(last.baseline - first.baseline) / (last.step - first.step) : 0;

@@ -7,7 +7,7 @@ import type { SettingValue } from '../../model/sink.ts';
 /** One logger keeps a number in 32 bits and another in 64. */
 const SAME_NUMBER = 2e-7;
 
-/** These may change at a resume too, but between two jobs they were chosen. */
+/** Settings that may change at a resume, but are a real choice when two jobs differ in them. */
 const CHOSEN =
   /\b(epochs|max steps|total steps|train iters|(num|n) nodes|(model|dataset|optim\w*|scheduler|loss|arch\w*|env) (name|id))\b/;
 const OF_THE_ATTEMPT = /\b(uuid|uri|root|files?|git|commit|created|run (group|notes|tags)|mlflow)\b/;

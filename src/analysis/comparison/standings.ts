@@ -16,7 +16,7 @@ const MOST_OF_A_KIND = 4;
 export interface Contender extends RankedMetric, Standing {
   /** The same for `val_loss` and `eval/loss`. */
   key: string;
-  /** The lowest that any job has is ranked by. */
+  /** A sweep is ranked by the lowest tier that any of its jobs has. */
   tier: number;
 }
 

@@ -1,11 +1,11 @@
 // Sorts the incidents of a job's latest attempt, from all its files and ranks, into one cause and its fallout.
-import type { Role } from '../../conventions/failures.ts';
+import type { FailureRole } from '../../conventions/failures.ts';
 import type { Classified } from './classified.ts';
 import { type Wait, waitIn } from './time-outs.ts';
 
 export interface Failure {
   cause: Classified;
-  /** The culprit's. In a time-out that is not the rank which `cause` is from. */
+  /** The rank at fault. In a time-out this is the rank that was waited for, not the one that reported `cause`. */
   rank?: number;
   host?: string;
   /** A line that explains the cause, such as a kernel's failed assertion. */
@@ -15,12 +15,12 @@ export interface Failure {
   /** The other ranks that raised the very same error. */
   sameRanks: number[];
   fallout: Classified[];
-  /** Nothing but a traceback that the program may have caught says that it died. */
+  /** The only sign of failure is a traceback that the program may have caught. */
   mayBeCaught: boolean;
 }
 
 /** Causes first. Within a role, the first incident is the cause of the others. */
-const ROLE_ORDER: readonly Role[] = ['outside', 'root', 'stop', 'waiter', 'fallout', 'echo'];
+const ROLE_ORDER: readonly FailureRole[] = ['outside', 'root', 'stop', 'waiter', 'fallout', 'echo'];
 
 /** `incidents` are in the order of their files, and of their lines. `rankCount` is as far as the logs show it. */
 export function rootCauseOf(incidents: readonly Classified[], rankCount: number): Failure | undefined {
@@ -82,7 +82,7 @@ function withRanksAndHosts(incidents: readonly Classified[]): Classified[] {
   });
 }
 
-function roleOf({ signature, incident }: Classified, all: readonly Classified[]): Role {
+function roleOf({ signature, incident }: Classified, all: readonly Classified[]): FailureRole {
   if (incident.kind !== 'exit' || signature.role === 'echo') return signature.role;
   // A launcher ends the other ranks with SIGTERM, and with SIGKILL if they hang on.
   const isClearingUp =
@@ -106,7 +106,10 @@ function comesBefore(a: Classified, b: Classified, all: readonly Classified[]): 
 
 const lineOf = ({ incident }: Classified): number => incident.line ?? 0;
 
-/** An error's own words say more than an exit, a known cause more than any error, and a console log has the line. */
+/**
+ * Ranks reports by how much they tell: an error beats an exit, then a known cause, a location and a log line each
+ * count.
+ */
 const detailOf = ({ incident, signature, location }: Classified): number =>
   8 * Number(incident.kind !== 'exit') +
   4 * Number(signature.cause !== 'exception') +
@@ -123,7 +126,7 @@ function firstSeenAmongEquals(cause: Classified, all: readonly Classified[]): Cl
   if (!seen || cause.signature.role !== 'root') return cause;
   const own = all.find((each) => each.rank === seen.rank && isSameError(each, cause));
   if (own) return own;
-  // Had the first to exit only lost its peer, it would have said so.
+  // If a rank reported a lost peer or a time-out, the first to exit may be that one, so the error is not given to it.
   const hasOtherError = all.some(
     ({ incident, signature }) =>
       incident.kind !== 'exit' && (signature.role === 'fallout' || signature.role === 'waiter'),

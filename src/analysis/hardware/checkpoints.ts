@@ -1,27 +1,16 @@
 import type { Storage } from '../../model/hardware.ts';
 import { isDate } from '../../store/arrivals.ts';
 import type { RuleFacts } from '../job-facts.ts';
-import { checkpointSaves } from '../spans/breaks.ts';
-import type { RankSpans } from '../spans/rank-spans.ts';
 
-export interface CheckpointHabit {
+export interface CheckpointSchedule {
   lastSec: number;
   lastStep?: number;
   /** From one to the next. */
   periodSec?: number;
 }
 
-/** When the latest span of a checkpoint save ended. */
-export function lastSaveSec(spans: RankSpans): number | undefined {
-  const ends = checkpointSaves(spans)
-    .filter(({ durations }) => durations.length > 0)
-    .map(({ durations }) => durations.wallAt(durations.length - 1) + durations.valueAt(durations.length - 1))
-    .filter(isDate);
-  return ends.length > 0 ? Math.max(...ends) : undefined;
-}
-
 /** From the job's spans, or else from the checkpoints on disk. */
-export function checkpointHabit(facts: RuleFacts, storage?: Storage): CheckpointHabit | undefined {
+export function checkpointSchedule(facts: RuleFacts, storage?: Storage): CheckpointSchedule | undefined {
   const [newest, before] = storage?.checkpoints ?? [];
   const lastSec = Math.max(newest?.savedSec ?? -Infinity, facts.lastSaveSec ?? -Infinity);
   if (lastSec === -Infinity) return undefined;

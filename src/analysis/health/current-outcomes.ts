@@ -85,7 +85,10 @@ function isLaterAttempt(other: FileLog, file: FileLog, own: FileLog[]): boolean 
   return after.first > before.first && after.last > before.last;
 }
 
-/** Whether `other` got data well after the outcome in `file`, which is at least as new as the data in `covered`. */
+/**
+ * Whether `other` got data well after the outcome in `file`. `covered` are the files whose data came before that
+ * outcome.
+ */
 function wentOn(other: FileLog, file: FileLog, covered: FileLog[]): boolean {
   const wasWatched = other.arrivals.seen > 0;
   const slackSec = wasWatched ? AFTERMATH_SEC : SAME_FILE_TIME_SEC;
@@ -103,7 +106,7 @@ function wentOn(other: FileLog, file: FileLog, covered: FileLog[]): boolean {
 
 /** When the job last began a log of its loss after an earlier one had ended. -Infinity if it never did. */
 function lastRestartSec(files: readonly FileLog[]): number {
-  // A date later than the file's time is by another clock than the one that stamps files.
+  // If a log's date is later than its file's time, the two clocks differ and cannot be compared.
   const dated = files.filter((file) => hasAbsoluteTimes(file) && file.firstSec <= file.onDisk.modifiedSec);
   const training = dated.filter((file) => lossStepsIn(file) !== undefined);
   const lastStartSec = largest(training.map((file) => file.firstSec));

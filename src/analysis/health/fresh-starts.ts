@@ -4,7 +4,7 @@
 import type { Points } from '../../store/points.ts';
 import type { Restart } from '../../store/repeated-steps.ts';
 import { restartAt } from '../../store/repeated-steps.ts';
-import { stretchOf } from './level.ts';
+import { stretchOf } from './stretch.ts';
 
 const MOST_RETURNS = 200;
 const POINTS_BEFORE = 9;

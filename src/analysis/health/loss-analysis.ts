@@ -1,7 +1,7 @@
 import { marksMovingTarget } from '../../conventions/frameworks.ts';
 import { signalsAmong } from '../../conventions/reinforcement.ts';
 import type { Points } from '../../store/points.ts';
-import type { LossFacts, Watched } from '../job-facts.ts';
+import type { LossFacts, WatchedMetric } from '../job-facts.ts';
 import { hasCountedSteps, type Metric, trainingMetric } from '../metrics/metric.ts';
 import { LossTracker } from './loss-history.ts';
 import { NonFiniteTracker } from './non-finite.ts';
@@ -38,7 +38,7 @@ export class LossAnalysis {
     };
   }
 
-  private watch(metric: Metric): Watched {
+  private watch(metric: Metric): WatchedMetric {
     const { points } = metric.series;
     if (!this.nonFiniteTrackers.has(points)) this.nonFiniteTrackers.set(points, new NonFiniteTracker());
     return {

@@ -46,7 +46,7 @@ interface Block {
   isPositive: boolean;
 }
 
-const room = new Scratch();
+const scratch = new Scratch();
 
 export class LossTracker {
   private readonly blocks = new Blocks<Block>();
@@ -55,7 +55,7 @@ export class LossTracker {
     const { length } = points;
     const levelPoints = clamp(Math.floor(length / 20), 2, WIDEST_LEVEL);
     const blocks = this.blocks.summaries(points, 0, length, (from, to): Block => {
-      const values = points.values(from, to, room.of(to - from));
+      const values = points.values(from, to, scratch.of(to - from));
       const lowest = lowestLevel(points, values, from, levelPoints);
       return { from, to, lowest, isPositive: !hasNegative(values), jumps: jumpsIn(points, from, to) };
     });

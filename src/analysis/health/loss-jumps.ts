@@ -5,13 +5,13 @@ import { Scratch } from '../numbers/scratch.ts';
 
 const BASELINE_POINTS = 9;
 const FEWEST_POINTS_BEFORE = 10;
-const HABIT_POINTS = 256;
+const HISTORY_POINTS = 256;
 const RECOVERY_POINTS = 60;
 const LEAST_LOG_RATIO = Math.log(1.4);
 /** A rise is usual if it comes once in this many points, or three times: two nearby spikes do not hide a third. */
-const POINTS_PER_HABITUAL_RISE = 50;
+const POINTS_PER_USUAL_RISE = 50;
 /** Smaller jumps are not kept, since a noisy loss has very many. */
-const LEAST_HABITS = 3;
+const LEAST_USUAL_RISES = 3;
 const NOISE_POINTS = 30;
 const ROUNDING = 1e-9;
 
@@ -21,31 +21,33 @@ export interface Jump {
   baseline: number;
   peak: number;
   /** The ratio by which the loss rises now and then around here, this jump aside. */
-  habitualRatio: number;
+  usualRiseRatio: number;
   /** Of the loss's logarithm around here. */
   noise: number;
   /** How many points it took to come half-way back. Missing if it has not. */
   recoveryPoints?: number;
 }
 
-const [valueRoom, riseRoom] = [new Scratch(), new Scratch()];
+const [valueScratch, riseScratch] = [new Scratch(), new Scratch()];
 
 export function jumpsIn(points: Points, from: number, to: number): Jump[] {
-  return from >= HABIT_POINTS && isCalm(surroundings(points, from, to)) ? [] : searchForJumps(points, from, to);
+  return from >= HISTORY_POINTS && isTooFlatForJumps(surroundings(points, from, to))
+    ? []
+    : searchForJumps(points, from, to);
 }
 
 function surroundings(points: Points, from: number, to: number): Float64Array {
-  const [first, last] = [Math.max(0, from - HABIT_POINTS), Math.min(points.length, to + RECOVERY_POINTS)];
-  return points.values(first, last, valueRoom.of(last - first));
+  const [first, last] = [Math.max(0, from - HISTORY_POINTS), Math.min(points.length, to + RECOVERY_POINTS)];
+  return points.values(first, last, valueScratch.of(last - first));
 }
 
 /**
- * Whether even a rise from the lowest value to the highest would be no jump. The habit before any point covers three
- * whole quarters of `HABIT_POINTS`, so it is at least the least of the quarters' highest rises.
+ * Whether even a rise from the lowest value to the highest would be no jump. The history of any point holds three whole
+ * quarters of `HISTORY_POINTS`, so its usual rise is at least the smallest of the quarters' highest rises.
  */
-function isCalm(values: Float64Array): boolean {
+function isTooFlatForJumps(values: Float64Array): boolean {
   let [low, high] = [Math.min(values[0]!, values[1]!), Math.max(values[0]!, values[1]!)];
-  let [leastHabit, highestRise] = [Infinity, 1];
+  let [leastUsualRise, highestRise] = [Infinity, 1];
   for (let at = 2; at < values.length; at++) {
     const value = values[at]!;
     if (Number.isNaN(value)) return false;
@@ -53,16 +55,16 @@ function isCalm(values: Float64Array): boolean {
     if (value > high) high = value;
     const rise = Math.min(value / values[at - 1]!, value / values[at - 2]!);
     if (rise > highestRise) highestRise = rise;
-    if ((at + 1) % (HABIT_POINTS / 4) > 0) continue;
-    leastHabit = Math.min(leastHabit, highestRise);
+    if ((at + 1) % (HISTORY_POINTS / 4) > 0) continue;
+    leastUsualRise = Math.min(leastUsualRise, highestRise);
     highestRise = 1;
   }
-  const leastJump = Math.max(Math.exp(LEAST_LOG_RATIO), 1 + LEAST_HABITS * (leastHabit - 1));
+  const leastJump = Math.max(Math.exp(LEAST_LOG_RATIO), 1 + LEAST_USUAL_RISES * (leastUsualRise - 1));
   return low > 0 && high / low < leastJump * (1 - ROUNDING);
 }
 
 export function searchForJumps(points: Points, from: number, to: number): Jump[] {
-  const first = Math.max(0, from - HABIT_POINTS);
+  const first = Math.max(0, from - HISTORY_POINTS);
   const logs = surroundings(points, from, to);
   for (let at = 0; at < logs.length; at++) logs[at] = Math.log(logs[at]!);
   const rises = risesOf(logs);
@@ -72,14 +74,14 @@ export function searchForJumps(points: Points, from: number, to: number): Jump[]
     const level = finiteMedian(logs, at - BASELINE_POINTS, at);
     if (!(logs[at]! > level + LEAST_LOG_RATIO)) continue;
     const { start, peak, end } = follow(logs, at, level);
-    const habitualRatio = Math.exp(habitualRise(rises, at, end));
-    if (first + at >= from && Math.exp(peak - level) - 1 >= LEAST_HABITS * (habitualRatio - 1)) {
+    const usualRiseRatio = Math.exp(usualRise(rises, at, end));
+    if (first + at >= from && Math.exp(peak - level) - 1 >= LEAST_USUAL_RISES * (usualRiseRatio - 1)) {
       jumps.push({
         index: first + start,
         step: points.stepAt(first + start),
         baseline: Math.exp(level),
         peak: Math.exp(peak),
-        habitualRatio,
+        usualRiseRatio,
         noise: noiseOf(logs.slice(Math.max(0, at - NOISE_POINTS), at + NOISE_POINTS).filter(Number.isFinite)),
         recoveryPoints: end && end - start,
       });
@@ -99,7 +101,7 @@ function mayBeJump(logs: Float64Array, at: number): boolean {
 
 /** How far each point is above the higher of the two before it, so that the way out of a dip is no rise. */
 function risesOf(logs: Float64Array): Float64Array {
-  const rises = riseRoom.of(logs.length).fill(0, 0, 1);
+  const rises = riseScratch.of(logs.length).fill(0, 0, 1);
   for (let at = 1; at < logs.length; at++) {
     const rise = logs[at]! - Math.max(logs[at - 1]!, at > 1 ? logs[at - 2]! : -Infinity);
     rises[at] = Number.isFinite(rise) ? Math.max(0, rise) : 0;
@@ -107,9 +109,9 @@ function risesOf(logs: Float64Array): Float64Array {
   return rises;
 }
 
-/** Among the rises around the jump that lasts from `start` to `end`. */
-function habitualRise(rises: Float64Array, start: number, end = Infinity): number {
-  const [from, to] = [Math.max(0, start - HABIT_POINTS), Math.min(rises.length, start + RECOVERY_POINTS)];
+/** The size of rise that is usual around the jump from `start` to `end`, without that jump's own rises. */
+function usualRise(rises: Float64Array, start: number, end = Infinity): number {
+  const [from, to] = [Math.max(0, start - HISTORY_POINTS), Math.min(rises.length, start + RECOVERY_POINTS)];
   let [highest, second, third] = [0, 0, 0];
   for (let at = from; at < to; at++) {
     const rise = rises[at]!;
@@ -119,7 +121,7 @@ function habitualRise(rises: Float64Array, start: number, end = Infinity): numbe
     highest = Math.max(highest, rise);
   }
   const count = start - 1 - from + Math.max(0, to - end);
-  return [highest, second, third][clamp(Math.ceil(count / POINTS_PER_HABITUAL_RISE), 1, 3) - 1]!;
+  return [highest, second, third][clamp(Math.ceil(count / POINTS_PER_USUAL_RISE), 1, 3) - 1]!;
 }
 
 /** `end` is the first point that is half-way back. */

@@ -4,7 +4,7 @@ import type { Points } from '../../store/points.ts';
 import { Scratch } from '../numbers/scratch.ts';
 
 /** Non-finite points in a row. */
-export interface Gap {
+export interface NonFiniteGap {
   firstStep: number;
   lastStep: number;
   count: number;
@@ -13,9 +13,9 @@ export interface Gap {
 
 export interface NonFiniteHistory {
   /** The gap that the series ends in. */
-  ongoing?: Gap;
+  ongoing?: NonFiniteGap;
   /** Those it came back from. */
-  past: Gap[];
+  past: NonFiniteGap[];
   wasEverFinite: boolean;
 }
 
@@ -41,11 +41,11 @@ export class NonFiniteTracker {
   }
 }
 
-const room = new Scratch();
+const scratch = new Scratch();
 
 function runsIn(points: Points, from: number, to: number): [number, number][] {
   const runs: [number, number][] = [];
-  const values = points.values(from, to, room.of(to - from));
+  const values = points.values(from, to, scratch.of(to - from));
   for (let at = 0; at < values.length; at++) {
     if (Number.isFinite(values[at])) continue;
     if (runs.at(-1)?.[1] === from + at) runs.at(-1)![1]++;

@@ -6,7 +6,7 @@ import type { SlurmJob } from '../../model/slurm.ts';
 import type { FileLog } from '../../store/file-log.ts';
 import { classify, classifyIn } from '../failure/classified.ts';
 import { type Failure, rootCauseOf } from '../failure/root-cause.ts';
-import { trainingEvidenceIn } from '../failure/whose.ts';
+import { trainingEvidenceIn } from '../failure/training-evidence.ts';
 import { type Job, rankOf } from '../jobs/job.ts';
 import { largest } from '../numbers/robust.ts';
 import { withCurrentOutcome } from './current-outcomes.ts';
@@ -14,7 +14,7 @@ import { withCurrentOutcome } from './current-outcomes.ts';
 export interface JobOutcome {
   /** Missing when all that is known is `stray`. */
   state?: 'finished' | 'failed';
-  /** With the state `finished`, it came after the end. */
+  /** If the state is `finished`, this error came after the end. */
   failure?: Failure;
   /** An error in a log near the job's that may be another program's. */
   stray?: Failure;
@@ -22,7 +22,7 @@ export interface JobOutcome {
   isDoubted?: boolean;
   /** Whether more than printed text says that it failed, such as an exit code. */
   isConfirmed?: boolean;
-  /** Of the log that says that it finished. */
+  /** The traits of the log that says that the job finished. */
   traits?: FormatTraits;
 }
 

@@ -31,7 +31,10 @@ export function hasStepsToLog({ stepsLeft, loggingInterval = 1, axisPoints }: Jo
   return stepsLeft !== undefined && stepsLeft - (endsBeforeTotal ? 1 : 0) >= loggingInterval;
 }
 
-/** Only a parent learns an exit code. So it has failed only if nothing in the logs could explain a proper end. */
+/**
+ * Whether a job whose processes have gone has failed. Only their parent sees the exit code, so this is true only if
+ * steps were left and nothing in the logs explains a normal end.
+ */
 export function wasCutShort(facts: JobFacts, { atSec }: Departure, limitSec: number): boolean {
   const { job, stepsLeft = 0, totalSteps = 0, speed, settings, metrics } = facts;
   if (!hasStepsToLog(facts) || stepsLeft <= TOTAL_TOLERANCE * totalSteps) return false;

@@ -90,7 +90,7 @@ function bufferSec(file: FileLog, trainedSec: number): number {
   return (Math.max(bytes, file.onDisk.blockBytes) * writingSec) / Math.max(1, file.onDisk.sizeBytes);
 }
 
-/** Such a span is open all along, so it says nothing of what the job is doing. */
+/** A span that is open for the whole job says nothing of what the job is doing now. */
 export function spansWholeJob({ name }: SpanGroup): boolean {
   const standard = standardSpan(name);
   return standard === SPAN.trainingLoop || standard === SPAN.application;

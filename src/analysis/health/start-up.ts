@@ -5,7 +5,9 @@ import type { JobOutline } from '../job-facts.ts';
 import { fileTimeSec, startSecOf } from '../jobs/write-order.ts';
 import { largest } from '../numbers/robust.ts';
 
-/** When a log that began after the job's last step was last written, by this host's clock. -Infinity without one. */
+/**
+ * The last write, by this host's clock, to a log that was opened after the job's last step. -Infinity if there is none.
+ */
 export function startUpSec({ job, stepTimes }: JobOutline): number {
   const { files, formats } = job;
   const lastStepSec = stepTimes?.points.length ? stepTimes.points.wallAt(stepTimes.points.length - 1) : Infinity;

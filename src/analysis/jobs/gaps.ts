@@ -3,7 +3,7 @@ import type { Job } from './job.ts';
 
 type GapInFile = Gap & { file: string };
 
-/** What the job's recorder left out, once each however many ranks say so. */
+/** What the job's recorder could not record. Each item is listed once, however many ranks report it. */
 export function gapsOf(job: Job | undefined): GapInFile[] {
   const gaps = new Map<string, GapInFile>();
   for (const { origin, knownFacts } of job?.files ?? []) {

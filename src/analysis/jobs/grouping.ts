@@ -11,7 +11,7 @@ import {
 } from '../../conventions/folders.ts';
 import { isDate } from '../../store/arrivals.ts';
 import type { Run } from '../../store/run.ts';
-import { isTrainingFailure } from '../failure/whose.ts';
+import { isTrainingFailure } from '../failure/training-evidence.ts';
 import { groupBy } from '../group-by.ts';
 import { Job } from './job.ts';
 import { joinResumes } from './resumes.ts';
@@ -91,20 +91,20 @@ function joinLoggers(jobs: Job[]): Job[] {
   const logs = jobs.map((job) => ({ job, formats: job.formats, span: job.timeSpan }));
   if (new Set(logs.flatMap(({ formats }) => [...formats])).size < 2) return jobs;
   const remaining = new Set(logs);
-  for (const guest of logs) {
-    const under = posix.join(outputFolderOf(guest.job.home), '/');
+  for (const part of logs) {
+    const under = posix.join(outputFolderOf(part.job.home), '/');
     const below = [...remaining].filter(
-      ({ job, formats }) => `${job.home}/`.startsWith(under) && ![...guest.formats].some((name) => formats.has(name)),
+      ({ job, formats }) => `${job.home}/`.startsWith(under) && ![...part.formats].some((name) => formats.has(name)),
     );
     // A file without times that lies above the others, such as trainer_state.json, may have been copied since.
-    const isUndatedAbove = !guest.span.isDated && !isAttemptFolder(posix.basename(guest.job.home));
-    const hosts = below.filter(({ span }) => isUndatedAbove || overlap(span, guest.span, TIME_SLACK_SEC));
+    const isUndatedAbove = !part.span.isDated && !isAttemptFolder(posix.basename(part.job.home));
+    const hosts = below.filter(({ span }) => isUndatedAbove || overlap(span, part.span, TIME_SLACK_SEC));
     const [host, runnerUp] = oldestFirst(hosts, ({ job }) => job.files).reverse();
     // With several going at once, as in a sweep, there is no telling whose it is.
     if (!host || (runnerUp && !endedBefore(runnerUp.span, host.span))) continue;
-    host.job.absorb(guest.job);
-    for (const name of guest.formats) host.formats.add(name);
-    remaining.delete(guest);
+    host.job.absorb(part.job);
+    for (const name of part.formats) host.formats.add(name);
+    remaining.delete(part);
   }
   return [...remaining].map(({ job }) => job);
 }

@@ -27,14 +27,14 @@ export class Job {
     readonly runs: Run[],
   ) {}
 
-  /** Those that hold data, or if none does, those that say that it failed. */
+  /** The files that hold data or, if none does, those that say that the job failed. */
   get files(): readonly FileLog[] {
     const { runs } = this;
     const withData = runs.length === 1 ? runs[0]!.filesWithData : this.joinedFiles;
     return withData.length > 0 ? withData : runs.flatMap((run) => run.files.filter((file) => file.holdsOnlyFailure));
   }
 
-  /** Also those that hold only settings or an error. */
+  /** Includes the files that hold only settings or an error. */
   get allFiles(): FileLog[] {
     const all: FileLog[] = [];
     for (const runs of [this.contextRuns, this.runs])
@@ -42,7 +42,7 @@ export class Job {
     return all;
   }
 
-  /** Names it for as long as its first run lasts, however jobs are regrouped. */
+  /** Identifies the job for as long as its first run exists, even when jobs are regrouped. */
   get key(): string {
     return this.runs[0]!.folder;
   }

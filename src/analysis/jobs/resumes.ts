@@ -40,7 +40,7 @@ export function joinResumes(jobs: Job[]): Job[] {
     attempt.whole = resumed.whole;
     joined.add(attempt.job);
   }
-  // Only now, since the comparisons above are of single attempts.
+  // Jobs are merged last, because the comparisons above need single attempts.
   for (const { job, whole } of attempts) if (whole !== job) whole.absorb(job);
   return jobs.filter((job) => !joined.has(job));
 }
@@ -67,7 +67,7 @@ function candidatesOf(run: Run): Series[] {
   return series;
 }
 
-/** Not of trainer_state.json, which repeats the history of the attempts before. */
+/** False for trainer_state.json, which repeats the history of earlier attempts. */
 const isOwn = ({ source }: Series): boolean => source !== 'trainer_state.json';
 
 function attemptOf(job: Job): AttemptJob | [] {
@@ -112,11 +112,13 @@ function differInSettings(a: Job, b: Job): boolean {
 
 /** The closest by name and then the latest. Among members of a sweep that nothing tells apart, none. */
 function bestMatch(attempt: AttemptJob, candidates: AttemptJob[]): AttemptJob | undefined {
-  const kinship = ({ job }: AttemptJob): number => sharedStart(job.home.replace(/\d+[^/]*$/, ''), attempt.job.home);
+  const sharedNameLength = ({ job }: AttemptJob): number =>
+    sharedStart(job.home.replace(/\d+[^/]*$/, ''), attempt.job.home);
   const [best, next] = oldestFirst(candidates, filesOf)
     .reverse()
-    .sort((a, b) => kinship(b) - kinship(a));
-  if (!best || !next || kinship(best) > kinship(next) || endedBefore(next.span, best.span)) return best;
+    .sort((a, b) => sharedNameLength(b) - sharedNameLength(a));
+  if (!best || !next || sharedNameLength(best) > sharedNameLength(next) || endedBefore(next.span, best.span))
+    return best;
   const byFullName = candidates.map(({ job }) => sharedStart(job.home, attempt.job.home));
   const closest = candidates.filter((_, at) => byFullName[at] === Math.max(...byFullName));
   return closest.length === 1 ? closest[0] : undefined;

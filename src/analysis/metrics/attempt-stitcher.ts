@@ -11,7 +11,10 @@ export class AttemptStitcher {
   /** Kept from one listing to the next, so that what was worked out from a stitched series stays valid. */
   private stitched = new Map<SeriesView, StitchedSeries>();
 
-  /** The newest attempt's metric takes in those it resumes. One that it started over from becomes secondary. */
+  /**
+   * Joins the newest attempt's metric with those that it resumes. An earlier attempt that was not resumed becomes
+   * secondary.
+   */
   stitch(metrics: Metric[]): Metric[] {
     const namesakes = groupBy(metrics, ({ format, label }) => `${format}\0${label}`);
     const known = this.stitched;

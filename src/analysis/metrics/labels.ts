@@ -1,4 +1,4 @@
-// Names a job's series apart, with no more of their folder than that takes.
+// Gives each of a job's series a distinct label, adding only as much of its folder as that needs.
 import { isPartFolder, withoutRank } from '../../conventions/folders.ts';
 import { namesEvaluation } from '../../conventions/words.ts';
 import type { SeriesView } from '../../store/series.ts';

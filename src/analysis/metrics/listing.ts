@@ -3,7 +3,6 @@
 import { posix } from 'node:path';
 import { isValidationFolder, rankInPath } from '../../conventions/folders.ts';
 import { refine } from '../../conventions/frameworks.ts';
-import { signalsAmong } from '../../conventions/reinforcement.ts';
 import { meaningOf, type Role, type TagMeaning } from '../../conventions/tags.ts';
 import { namesEvaluation } from '../../conventions/words.ts';
 import type { JobOptions } from '../../model/job-options.ts';
@@ -15,17 +14,8 @@ import type { Job } from '../jobs/job.ts';
 import { AttemptStitcher } from './attempt-stitcher.ts';
 import { withoutDuplicates } from './duplicates.ts';
 import { haveDistinctLabels, splitsIn, tellApart } from './labels.ts';
-import { hasTag, isLearnt, type Metric, preferenceOf } from './metric.ts';
-
-// biome-ignore format: a list in order of importance
-const ROLE_ORDER: readonly Role[] = [
-  'step_time', 'loss', 'score', 'grad_norm', 'learning_rate', 'tokens_per_sec', 'samples_per_sec', 'tflops', 'mfu', 'memory',
-  'data_time', 'forward_time', 'backward_time', 'other', 'loss_scale', 'batch_size', 'epoch', 'samples_seen', 'tokens_seen',
-  'trainer_step', 'flops_done', 'total_step_time', 'bookkeeping', 'copy',
-];
-
-/** How many losses come before the speed. A detector logs half a dozen. */
-const LEADING_LOSSES = 2;
+import { hasTag, type Metric } from './metric.ts';
+import { inOrder } from './order.ts';
 
 export class MetricLister {
   private readonly meanings = new Map<string, TagMeaning>();
@@ -41,8 +31,8 @@ export class MetricLister {
     const areDistinct = haveDistinctLabels(metrics);
     if (!areDistinct) labelOtherRanks(metrics);
     const chosen = this.chosenTags(metrics);
-    const cast = chosen.length > 0 ? metrics.map((metric) => this.withChosenRole(metric, chosen)) : metrics;
-    const distinct = withoutDuplicates(areDistinct ? cast : this.stitcher.stitch(cast));
+    const withRoles = chosen.length > 0 ? metrics.map((metric) => this.withChosenRole(metric, chosen)) : metrics;
+    const distinct = withoutDuplicates(areDistinct ? withRoles : this.stitcher.stitch(withRoles));
     if (!areDistinct) tellApart(distinct);
     return inOrder(distinct);
   }
@@ -117,7 +107,7 @@ export class MetricLister {
     return Object.entries({ ...Object.fromEntries(usual), ...tags }) as [Role, string][];
   }
 
-  /** A role that the user has handed out is that tag's alone, even while the tag has yet to appear. */
+  /** A role that the user gave to a tag is taken from all other tags, even before that tag is logged. */
   private withChosenRole(metric: Metric, chosen: [Role, string][]): Metric {
     const own = chosen.find(
       ([, tag]) =>
@@ -137,55 +127,4 @@ function labelOtherRanks(metrics: Metric[]): void {
     metric.isSecondary = (metric.rank ?? 0) !== firstRanks.get(metric.label);
     if (metric.isSecondary) metric.label = `rank${metric.rank}/${metric.label}`;
   }
-}
-
-function inOrder(metrics: Metric[]): Metric[] {
-  const losses = metrics.filter(({ role, isSecondary }) => role === 'loss' && !isSecondary).sort(byLossPreference);
-  const leading = [losses.find((loss) => !loss.isEvaluation), losses.find((loss) => loss.isEvaluation), ...losses];
-  const firstLosses = [...new Set(leading.filter((loss) => loss !== undefined))].slice(0, LEADING_LOSSES);
-  // The loss of reinforcement learning says little, so its reward comes first.
-  const signals = [...signalsAmong(metrics.filter(({ role }) => role !== 'loss')).values()];
-  const first = [...signals, ...firstLosses];
-  const weight = (metric: Metric): number => {
-    const { role, isSecondary, isEvaluation } = metric;
-    const isSideFigure = isEvaluation && role !== 'loss' && role !== 'score';
-    const place = Math.max(ROLE_ORDER.indexOf(role), isSideFigure ? ROLE_ORDER.indexOf('other') : 0);
-    return place + (isSecondary ? ROLE_ORDER.length : 0) + preferenceOf(metric) / 100;
-  };
-  const rest = metrics
-    .filter((metric) => !first.includes(metric))
-    .map((metric) => ({ metric, weight: weight(metric) }));
-  return [...first, ...rest.sort((a, b) => a.weight - b.weight).map(({ metric }) => metric)];
-}
-
-function byLossPreference(a: Metric, b: Metric): number {
-  const isNamed = ({ files, series }: Metric): number => Number(files[0]?.knownFacts.lossTag === series.tag);
-  // Only within a file, since an event file's loss is more exact than a console's.
-  if (a.files === b.files && isNamed(a) !== isNamed(b)) return isNamed(b) - isNamed(a);
-  return (
-    Number(b.isWholeLoss) - Number(a.isWholeLoss) ||
-    Number(isLearnt(a)) - Number(isLearnt(b)) ||
-    b.series.points.length - a.series.points.length
-  );
-}
-
-/** The metric whose steps are the job's steps: the training loss, or else the one logged most often. */
-export function axisMetric(metrics: readonly Metric[]): Metric | undefined {
-  const isOwn = ({ role, isSecondary }: Metric): boolean => role !== 'copy' && !isSecondary;
-  const isTraining = (metric: Metric): boolean => isOwn(metric) && !metric.isEvaluation;
-  const mostLogged = (isWanted: (metric: Metric) => boolean): Metric | undefined =>
-    metrics
-      .filter(isWanted)
-      .reduce<Metric | undefined>(
-        (most, each) => (most && most.series.points.length >= each.series.points.length ? most : each),
-        undefined,
-      );
-  // Where the training line holds no loss, a loss on some other line is too rare to count the steps.
-  const isRareLoss = ({ files }: Metric): boolean =>
-    files[0]?.knownFacts.lineUses?.some(({ role, lossTag }) => role === 'training' && lossTag === undefined) === true;
-  return (
-    metrics.find((metric) => metric.role === 'loss' && isTraining(metric) && !isRareLoss(metric)) ??
-    mostLogged(isTraining) ??
-    mostLogged(isOwn)
-  );
 }

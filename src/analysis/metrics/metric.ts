@@ -14,7 +14,7 @@ export interface Metric extends TagMeaning {
   traits: FormatTraits;
   /** Its run's folder, relative to the job's. */
   place: string;
-  /** Those of its source. */
+  /** The files that its series comes from. */
   files: readonly FileLog[];
   rank?: number;
   /** Another rank's or an earlier attempt's copy of a metric that comes before it in the list. */
@@ -23,7 +23,7 @@ export interface Metric extends TagMeaning {
   isChosen?: boolean;
 }
 
-/** A metric without the way to its files. */
+/** A metric without its files, as the rules get it. */
 export type MetricData = Omit<Metric, 'files'>;
 
 /** Lower is better, among copies of the same numbers from different loggers. */

@@ -1,7 +1,9 @@
 /** Lists up to this long keep their view, since making one costs more than most uses of it. */
 const MOST_KEPT = 64;
 
-/** Room for numbers that is used again and again. Making a typed array costs as much as filling hundreds of its places. */
+/**
+ * A buffer that is used again and again. Allocating a typed array costs as much as writing hundreds of numbers to one.
+ */
 export class Scratch {
   private all = new Float64Array(MOST_KEPT);
   private short: Float64Array[] = [];

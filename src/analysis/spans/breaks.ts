@@ -14,7 +14,10 @@ const isSave = (name: string): boolean => CHECKPOINT_SAVES.includes(standardSpan
 
 export const checkpointSaves = ({ root }: RankSpans): SpanGroup[] => outermost(root, isSave);
 
-/** The seconds in those that began between two times. One left open counts up to the last event in its file. */
+/**
+ * The seconds in the validation and checkpoint spans that began between two times. An open one counts up to its file's
+ * last event.
+ */
 export function breaksIn({ root }: RankSpans, fromSec: number, toSec: number): number {
   const secondsIn = ({ durations, nodes }: SpanGroup): number[] => [
     ...durations.values(durations.indexOfWall(fromSec), durations.indexOfWall(toSec, durations.indexOfWall(fromSec))),

@@ -10,7 +10,8 @@ import { lastStepOf, type Metric, trainingMetric } from '../metrics/metric.ts';
 import { largest, smallest, sum } from '../numbers/robust.ts';
 import { guessUnitSec } from '../speed/step-times.ts';
 import type { RankSpans } from './rank-spans.ts';
-import { profiledSteps, profileOfSpans, profileOfTags, type StepProfile } from './step-profile.ts';
+import { profiledSteps, profileOfSpans, type StepProfile } from './step-profile.ts';
+import { profileOfTags } from './tag-profile.ts';
 
 export interface RankProfile extends StepProfile {
   rank: number;

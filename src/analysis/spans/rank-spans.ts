@@ -59,7 +59,7 @@ const partName = remembered((name): string | undefined => {
   return standard && STEP_PARTS.includes(standard) ? standard : namesCollective(name) ? COLLECTIVE : undefined;
 });
 
-/** The outermost only: a loader's own span inside `data_loading` is the same wait. */
+/** Takes only the outermost spans, since a loader's own span inside `data_loading` is the same wait. */
 function stepParts(groups: SpanGroup[], step: SpanGroup | undefined): StepPart[] {
   const isUnder = (group: SpanGroup, path: readonly string[]): boolean =>
     path.every((name, at) => group.path[at] === name);

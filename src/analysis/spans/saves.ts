@@ -1,3 +1,4 @@
+import { isDate } from '../../store/arrivals.ts';
 import { sum } from '../numbers/robust.ts';
 import { checkpointSaves } from './breaks.ts';
 import type { RankSpans } from './rank-spans.ts';
@@ -34,4 +35,13 @@ export function recentSaves(spans: RankSpans): Saves | undefined {
   const firstStep = stepsBefore > 0 ? steps!.stepAt(stepsBefore - 1) || stepsBefore : undefined;
   const elapsedSec = toSec + main.valueAt(last) - fromSec - main.valueAt(first);
   return { count: main.length, meanSec: sum(inPeriods) / periods, periodSec: elapsedSec / periods, firstStep };
+}
+
+/** When the latest span of a checkpoint save ended. */
+export function lastSaveSec(spans: RankSpans): number | undefined {
+  const ends = checkpointSaves(spans)
+    .filter(({ durations }) => durations.length > 0)
+    .map(({ durations }) => durations.wallAt(durations.length - 1) + durations.valueAt(durations.length - 1))
+    .filter(isDate);
+  return ends.length > 0 ? Math.max(...ends) : undefined;
 }

@@ -1,18 +1,13 @@
-// What recent steps were made of.
+// What recent steps were made of, by their spans.
 
-import { isBareData } from '../../conventions/times.ts';
 import { DEVICE_SPAN, SPAN } from '../../model/span-names.ts';
 import type { GcPause, LineSamples } from '../../model/stacks.ts';
 import type { Points } from '../../store/points.ts';
-import { intervalOf, type Metric, trainingMetric } from '../metrics/metric.ts';
-import { median, sum } from '../numbers/robust.ts';
-import type { StepTimes } from '../speed/samples.ts';
-import { guessUnitSec } from '../speed/step-times.ts';
+import { sum } from '../numbers/robust.ts';
 import { gapsIn } from './gaps.ts';
 import type { RankSpans, StepPart } from './rank-spans.ts';
 
 export const PROFILED_STEPS = 100;
-const SLOW_STEP_RATIO = 3;
 
 /** With very many ranks, fewer steps of each keep a look at all of them short. */
 export const profiledSteps = (ranks: number): number => (ranks > 64 ? 30 : PROFILED_STEPS);
@@ -31,8 +26,9 @@ export interface StepProfile {
 }
 
 /**
- * Of the steps `from` to `to` among a rank's step spans. The host only queues a GPU's work, so a part's time on the GPU
- * is the truer one. Where that overlaps the wait for data, the host sets the speed and its own times are used.
+ * Profiles the steps `from` to `to` among a rank's step spans. The host only queues a GPU's work, so a part's time on
+ * the GPU is preferred. If the parts then add up to more than the step, the GPU worked while the host waited for data,
+ * and the host's times are used.
  */
 export function profileOfSpans({ step, parts, files }: RankSpans, from: number, to: number): StepProfile | undefined {
   if (!step || to <= from) return undefined;
@@ -115,59 +111,4 @@ function sumPerStep(durations: Points, starts: number[], endSec: number): number
     sums[step]! += durations.valueAt(at) || 0;
   }
   return sums;
-}
-
-const PART_OF_ROLE = [
-  ['data_time', SPAN.dataLoading],
-  ['forward_time', SPAN.forward],
-  ['backward_time', SPAN.backward],
-] as const;
-
-/** For a job that logs the times of a step's parts as scalars. It covers the steps in `afterStep` to `lastStep`. */
-export function profileOfTags(
-  metrics: readonly Metric[],
-  {
-    points,
-    unitSec,
-    metric,
-    metricUnitSec = unitSec,
-  }: Pick<StepTimes, 'points' | 'unitSec' | 'metric' | 'metricUnitSec'>,
-  afterStep: number,
-  lastStep: number,
-): StepProfile | undefined {
-  const end = points.indexOfStep(lastStep + 0.5);
-  const first = Math.max(points.indexOfStep(afterStep + 0.5), end - PROFILED_STEPS);
-  const timed = Array.from({ length: Math.max(0, end - first) }, (_, at) => first + at).filter((at) =>
-    Number.isFinite(points.valueAt(at)),
-  );
-  const indexes = withoutEpochStarts(points, timed);
-  const steps = indexes.map((at) => points.stepAt(at));
-  const parts = new Map<string, number[]>();
-  for (const [role, name] of PART_OF_ROLE) {
-    const part = trainingMetric(metrics, role);
-    if (!part || steps.length === 0 || (isBareData(part.series.tag) && part.files !== metric?.files)) continue;
-    const own = part.series.points;
-    // A part without a unit has the unit of the step time beside it.
-    const partUnitSec =
-      (part.unitSec ?? (metric ? (metric.unitSec === undefined ? metricUnitSec : 1) : guessUnitSec(own))) *
-      (unitSec / metricUnitSec);
-    const values = steps.map((step) => own.valueAt(Math.min(own.length - 1, own.indexOfStep(step))) * partUnitSec);
-    if (values.every(Number.isFinite)) parts.set(name, values);
-  }
-  return steps.length > 0 ? { steps, stepSec: indexes.map((at) => points.valueAt(at) * unitSec), parts } : undefined;
-}
-
-/**
- * A loop that prints every 50th batch always prints an epoch's first, which waits for the loader to start. As a sample,
- * that one step would count for 50. It is known by being slow, and either off the schedule or exactly an epoch apart.
- */
-function withoutEpochStarts(points: Points, indexes: number[]): number[] {
-  const interval = intervalOf(points) ?? 1;
-  if (interval <= 1 || indexes.length === 0) return indexes;
-  const usualSec = median(indexes.map((at) => points.valueAt(at)));
-  const slow = indexes.filter((at) => points.valueAt(at) > SLOW_STEP_RATIO * usualSec);
-  const distances = slow.slice(1).map((at, before) => points.stepAt(at) - points.stepAt(slow[before]!));
-  const isPeriodic = distances.length > 1 && new Set(distances).size === 1;
-  const starts = slow.filter((at) => isPeriodic || (at > 0 && points.stepAt(at) - points.stepAt(at - 1) < interval));
-  return indexes.filter((at) => !starts.includes(at));
 }

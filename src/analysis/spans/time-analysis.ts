@@ -6,9 +6,11 @@ import { comparableRanks } from './rank-profiles.ts';
 import type { RankSpans } from './rank-spans.ts';
 import { rankStates, spansAcrossRanks } from './rank-states.ts';
 import { recentSaves } from './saves.ts';
-import { stepSplitOf, wallSplitOf } from './splits.ts';
-import { PROFILED_STEPS, profileOfParts, profileOfSpans, profileOfTags, type StepProfile } from './step-profile.ts';
+import { PROFILED_STEPS, profileOfParts, profileOfSpans, type StepProfile } from './step-profile.ts';
+import { stepSplitOf } from './step-split.ts';
+import { profileOfTags } from './tag-profile.ts';
 import { unaccountedSplitOf } from './unaccounted.ts';
+import { wallSplitOf } from './wall-split.ts';
 
 export function analyseTime(
   outline: JobOutline,

@@ -51,7 +51,7 @@ export class AttemptSamples {
     );
   }
 
-  /** Those that hold no pause. */
+  /** The samples that hold no pause. */
   readClean(from: number, to: number): { clean: Sample[]; includesValidation: boolean } {
     const samples = this.columns(from, to);
     const { pausedAt, includesValidation } = separatePauses(samples, this.times.origin, this.context.evaluations);
@@ -102,7 +102,9 @@ export class AttemptSamples {
     return count === 0 ? this.head[0]!.index : candidates[count - 1]!.index + 1;
   }
 
-  /** A sample that holds any of those steps is left out whole. */
+  /**
+   * The index of the first point after the attempt's first `steps` steps. A sample that covers any of them is skipped.
+   */
   private indexAfterSteps(steps: number): number {
     const { start } = this;
     const { points } = this.times;

@@ -5,8 +5,8 @@ import { Blocks } from '../../store/blocks.ts';
 import { summarize } from '../../store/summarize.ts';
 import { clamp, median, noiseOf, sum } from '../numbers/robust.ts';
 import { AttemptSamples, type SpeedContext, type SteadyBlock } from './attempt-samples.ts';
+import { latestLevelStart } from './level-shifts.ts';
 import type { Pause } from './pauses.ts';
-import { latestLevelStart } from './regime.ts';
 import type { StepTimes } from './samples.ts';
 import { logsOf, type Sample, secondsIn, stepsIn } from './samples.ts';
 import { hasSettled } from './warmup.ts';
@@ -18,7 +18,7 @@ const FEWEST_STEPS_OF_A_LEVEL = 20;
 const FEWEST_SAMPLES_OF_A_LEVEL = 4;
 
 export interface AttemptSpeed extends Speed {
-  /** Of the mean step time. */
+  /** The standard error of the mean step time. */
   standardErrorSec: number;
   /** The samples behind the figures: those without pauses since the speed last changed. */
   current: Sample[];

@@ -33,7 +33,10 @@ function pauseSecPerStep(speed: AttemptSpeed, isValidation: boolean): number {
   return isRegular ? pauseSec / pauses.length / period : pauseSec / steps;
 }
 
-/** One pause that outweighs all the training, and every other pause, will not come back. */
+/**
+ * Drops a pause that is longer than all the training and twice any other, such as a suspension, since it will not
+ * recur.
+ */
 function withoutSuspension(pauses: Pause[], totalSec: number): Pause[] {
   const longest = pauses.find(({ sec }) => sec >= totalSec / 2);
   const others = pauses.filter((pause) => pause !== longest);

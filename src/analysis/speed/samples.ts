@@ -43,7 +43,7 @@ export const sampleAt = ({ index, step, steps, wallSec, sec }: SampleColumns, at
   sec: sec[at]!,
 });
 
-const room = new Scratch();
+const scratch = new Scratch();
 
 /**
  * The usable samples among the points `from` to `to` of the attempt that starts at the index `attemptStart`.
@@ -58,7 +58,7 @@ export function readSampleColumns(
 ): SampleColumns {
   const { points } = times;
   const most = Math.max(0, to - from);
-  const all = room.of(5 * most);
+  const all = scratch.of(5 * most);
   const columnsOf = (length: number): SampleColumns => {
     const column = (nth: number): Float64Array => all.subarray(nth * most, nth * most + length);
     return { index: column(0), step: column(1), steps: column(2), wallSec: column(3), sec: column(4) };

@@ -1,7 +1,7 @@
 import { median, medianError, noiseOf, spread } from '../numbers/robust.ts';
 import type { SteadyBlock } from './attempt-samples.ts';
 import type { AttemptSpeed } from './attempt-speed.ts';
-import { onsetAbove } from './regime.ts';
+import { onsetAbove } from './level-shifts.ts';
 import { logsOf, medianSecOf, type Sample, secondsIn, stepsIn } from './samples.ts';
 
 const COMPARED_SAMPLES = 100;

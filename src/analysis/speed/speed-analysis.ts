@@ -16,7 +16,7 @@ export interface MeasuredSpeeds extends SpeedFacts {
   attemptSpeeds: AttemptSpeed[];
 }
 
-/** The speeds of one series of step times, an attempt at a time. */
+/** Measures each attempt in one series of step times, and caches the speeds of those that have ended. */
 class Attempts {
   private readonly trackers = new Map<number, SpeedTracker>();
   private ended = new Map<string, AttemptSpeed | undefined>();

@@ -9,7 +9,7 @@ import type { StepTimes } from './samples.ts';
 import { VagueTimes } from './vague-times.ts';
 import { wholeRunTimes } from './whole-run.ts';
 
-/** Step spans that stopped this long before the metrics did were only a sample. */
+/** If step spans stop this long before the metrics do, only some steps were traced. */
 const SPAN_LAG_SEC = 180;
 
 /** What step times are listed as, when no tag holds them. */

@@ -7,7 +7,7 @@ import type { AttemptSpeed } from './attempt-speed.ts';
 import { bothScopes, times, type Work } from './work.ts';
 
 const MOST_POINTS = 2000;
-const POINTS_WITHOUT_PACE = 9;
+const POINTS_WITHOUT_SPEED = 9;
 export const TERA = 1e12;
 
 export function throughputOf(
@@ -65,7 +65,7 @@ function currentRate({ series: { points } }: Metric, speed: AttemptSpeed | undef
   // The harmonic mean, since equal amounts of work took unequal times.
   if (matching.length > 0) return 1 / mean(matching.map(({ value }) => 1 / value));
   const since = recent.filter(({ step }) => step >= (speed?.current[0]?.step ?? Infinity));
-  const fallback = since.length > 0 ? since : recent.slice(-POINTS_WITHOUT_PACE);
+  const fallback = since.length > 0 ? since : recent.slice(-POINTS_WITHOUT_SPEED);
   return fallback.length > 0 ? median(fallback.map(({ value }) => value)) : undefined;
 }
 

@@ -31,7 +31,7 @@ export interface TimeContext {
 }
 
 /** A value times `unitSec` is seconds, and covers `steps` steps. */
-export interface Level {
+export interface TimeScale {
   unitSec: number;
   steps: number;
 }
@@ -69,7 +69,7 @@ export function isGrowingTotal({ series, hint }: LoggedTime): boolean {
 }
 
 /** For a time that is no growing total. Undefined where the log does not show what it covers. */
-export function levelOf(time: LoggedTime, context: TimeContext): Level | undefined {
+export function levelOf(time: LoggedTime, context: TimeContext): TimeScale | undefined {
   const values = recentValues(time.series).filter((value) => value > 0);
   const interval = intervalOf(time.series.points);
   if (interval === undefined || values.length === 0) return undefined;
@@ -95,7 +95,7 @@ function levelByReference(
   values: number[],
   interval: number,
   { stepSec, leastShare }: Reference,
-): Level | undefined {
+): TimeScale | undefined {
   const readings = (unitSec === undefined ? [1, 1e-3] : [unitSec]).flatMap((unit) =>
     [1, interval].map((steps) => ({ unitSec: unit, steps })),
   );
@@ -132,7 +132,7 @@ function stepsCovered(time: LoggedTime, usual: number, interval: number, context
   return hint === 'step' || context.isBesideBatchFigures || isRunningMean(series, usual) ? 1 : undefined;
 }
 
-/** In a mean over the steps so far, what the slow first step adds shrinks as one over their number. */
+/** Whether the values are a mean over all steps so far. In one, the slow first step's excess falls as 1 / steps. */
 function isRunningMean({ points }: SeriesView, usual: number): boolean {
   const excess = (at: number): number => (points.valueAt(at) - usual) * (points.stepAt(at) - points.stepAt(0) + 1);
   return excess(0) > usual && [1, 2, 3].every((at) => excess(at) > excess(0) / 2 && excess(at) < excess(0) * 2);

@@ -21,10 +21,10 @@ interface Usual {
   isInEpisode: boolean;
 }
 
-const [logRoom, usualRoom] = [new Scratch(), new Scratch()];
+const [logScratch, usualScratch] = [new Scratch(), new Scratch()];
 
 /** The median of the latest usual logarithms. It is worked out only when asked for, since most samples cannot stand out. */
-class Level {
+class RunningMedian {
   private count = 0;
   private readonly usual: Float64Array;
   /** How many samples `known` goes by. */
@@ -34,7 +34,7 @@ class Level {
     private known: number,
     most: number,
   ) {
-    this.usual = usualRoom.of(most);
+    this.usual = usualScratch.of(most);
   }
 
   get log(): number {
@@ -59,20 +59,21 @@ export function usualSpeeds(samples: SampleColumns, wanted: ReadonlyMap<number, 
   }
   if (wanted.size === 0 && slowestSec <= (1 + LEAST_OUTLIER_EXCESS) * fastestSec) return [];
 
-  const logs = logRoom.of(sec.length);
+  const logs = logScratch.of(sec.length);
   for (let at = 0; at < sec.length; at++) logs[at] = Math.log(sec[at]!);
   const sigma = noiseWithoutPauses(logs);
   const threshold = Math.max(OUTLIER_SIGMAS * sigma, LEAST_OUTLIER_EXCESS);
   const leastSlowLog = Math.log(fastestSec) + threshold;
   const firstLog = Math.min(quantile(logs, 0.3, 0, LEVEL_SAMPLES) + 0.5 * sigma, quantile(logs, 0.5, 0, LEVEL_SAMPLES));
-  let level = new Level(firstLog, sec.length);
+  let level = new RunningMedian(firstLog, sec.length);
   let run: SlowRun = { kind: 'blip', end: 0 };
   const found: Usual[] = [];
   for (let at = 0; at < logs.length; at++) {
     const log = logs[at]!;
     if (at >= run.end && log > leastSlowLog && log > level.log + threshold) {
       run = slowRun(samples, at, Math.exp(level.log + threshold));
-      if (run.kind === 'new speed') level = new Level(quantile(logs, 0.4, at, at + NEW_LEVEL_SAMPLES), sec.length);
+      if (run.kind === 'new speed')
+        level = new RunningMedian(quantile(logs, 0.4, at, at + NEW_LEVEL_SAMPLES), sec.length);
     }
     const isOutlier = log > leastSlowLog && log > level.log + threshold;
     const isInEpisode = at < run.end && run.kind === 'episode';

@@ -45,7 +45,10 @@ export class VagueTimes {
     return this.times.find(isGrowingTotal);
   }
 
-  /** The time of each step or logged interval. Where there is a `clock`, it must bear the tag out. */
+  /**
+   * Step times from a tag that holds the time of each step or logging interval. If there is a `clock`, the two must
+   * agree.
+   */
   level(clock: StepTimes | undefined): StepTimes | undefined {
     const reference = clock ? referenceOf(clock) : this.epochReference();
     const longestInterval = 2 * (intervalOf(this.axis.series.points) ?? 1);

@@ -6,8 +6,8 @@ export const HEAD_SAMPLES = 128;
 
 /** A step this much slower than the settled speed is no longer worth calling warmup. */
 const LEAST_EXCESS = 0.02;
-const SAMPLES_TO_STOP_DOUBTING = 40;
-const STEPS_TO_STOP_DOUBTING = 100;
+const ALWAYS_STEADY_SAMPLES = 40;
+const ALWAYS_STEADY_STEPS = 100;
 /** No warmup stays level for this many stretches of 16 samples. */
 const PLATEAU_STRETCHES = 3;
 /** Compilation can come a few steps in, after some fast ones. */
@@ -27,7 +27,10 @@ export function warmupLength(logs: readonly number[]): number {
   return total >= 2 ? count : 0;
 }
 
-/** The first speed that lasted, or the fastest if that came earlier: neither a later speed-up nor a slowdown counts. */
+/**
+ * The speed to compare the warmup with: the first that lasted, or the fastest if that came earlier. So a later speed-up
+ * or slowdown does not move it.
+ */
 function settledLevel(logs: readonly number[], unit: number): number {
   const size = clamp(Math.floor(logs.length / 4), 1, 16);
   const stretches = chunks(logs.slice(logs.length % size), size);
@@ -45,7 +48,7 @@ function settledLevel(logs: readonly number[], unit: number): number {
 
 /** Whether the samples after the warmup are enough, and level enough, to go by. */
 export function hasSettled(logs: readonly number[], warmupCount: number, stepsPerSample: number): boolean {
-  if (logs.length >= clamp(STEPS_TO_STOP_DOUBTING / stepsPerSample, 8, SAMPLES_TO_STOP_DOUBTING)) return true;
+  if (logs.length >= clamp(ALWAYS_STEADY_STEPS / stepsPerSample, 8, ALWAYS_STEADY_SAMPLES)) return true;
   const sigma = noiseOf(logs);
   const fewest = stepsPerSample >= 5 ? 3 : 5;
   if (logs.length < clamp(Math.max((sigma / LEAST_EXCESS) ** 2, warmupCount / 2), fewest, 20)) return false;

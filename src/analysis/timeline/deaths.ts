@@ -6,7 +6,7 @@ import type { FileLog } from '../../store/file-log.ts';
 import type { Run } from '../../store/run.ts';
 import { classifyIn } from '../failure/classified.ts';
 import { type Failure, rootCauseOf } from '../failure/root-cause.ts';
-import { trainingEvidenceIn } from '../failure/whose.ts';
+import { trainingEvidenceIn } from '../failure/training-evidence.ts';
 import { currentOutcomeFiles, rankCountOf } from '../health/outcome.ts';
 import type { JobFacts } from '../job-facts.ts';
 import { type Attempt, attemptAt, dateOf } from './attempts.ts';

@@ -1,4 +1,4 @@
-// Puts a step, a point or a span in its attempt and on the clock.
+// Finds the attempt, step and wall time of a point, a step or a span.
 import type { TimelineEvent } from '../../model/timeline.ts';
 import type { SeriesView } from '../../store/series.ts';
 import type { JobFacts } from '../job-facts.ts';
@@ -16,7 +16,7 @@ export class Places {
     readonly attempts: readonly Attempt[],
   ) {}
 
-  /** Of a live point. */
+  /** For a point that no restart has superseded. */
   ofPoint({ points, restarts }: Pick<SeriesView, 'points' | 'restarts'>, index: number): Place {
     const starts = restarts.map((restart) => restart.index);
     return this.place(points.stepAt(index), points.wallAt(index), index, starts);

@@ -1,7 +1,7 @@
 // Where an attempt was slow for a while.
 
 import { median, medianError, noiseOf, sum } from '../numbers/robust.ts';
-import { onsetAbove } from '../speed/regime.ts';
+import { onsetAbove } from '../speed/level-shifts.ts';
 import { logsOf, medianSecOf, readSamples, type Sample, type StepTimes } from '../speed/samples.ts';
 import { HEAD_SAMPLES, warmupLength } from '../speed/warmup.ts';
 

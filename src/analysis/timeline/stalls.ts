@@ -1,4 +1,4 @@
-// The long silences in a job's past, and what each restart cost.
+// The long silences in a job's past.
 import { LEAST_STALL_SEC, pastStallLimitSec } from '../health/stall-timeout.ts';
 import type { JobOutline } from '../job-facts.ts';
 import { sum } from '../numbers/robust.ts';
@@ -7,7 +7,7 @@ import type { AttemptSpeed } from '../speed/attempt-speed.ts';
 import { type Attempt, dateOf } from './attempts.ts';
 
 /** With this many of about one length, they are something that the job does. */
-const HABITUAL_PAUSES = 6;
+const FEWEST_RECURRING = 6;
 const NEIGHBOURS = 8;
 
 export interface Stall {
@@ -47,19 +47,19 @@ export function stallsOf({ job, spans, wallTimes }: JobOutline, speeds: readonly
     const sec = wholeSec - (spans && startSec && endSec ? breaksIn(spans, startSec, endSec) : 0);
     const isRestart = deathSteps.some((death) => death >= step && death < nextStep);
     const near = pauses.slice(Math.max(0, at - NEIGHBOURS), at + NEIGHBOURS + 1);
-    const isStall = sec > pastStallLimitSec(speed) && !isHabit(pauses[at]!, near, speed.stepsPerSample);
+    const isStall = sec > pastStallLimitSec(speed) && !isRecurring(pauses[at]!, near, speed.stepsPerSample);
     return isStall || isRestart ? { step, nextStep, index, sec, startSec, endSec, isRestart } : [];
   });
 }
 
 /** A save that no span shows comes at multiples of one interval, and takes about as long each time. */
-function isHabit(pause: Pick<Stall, 'step' | 'sec'>, near: Pick<Stall, 'step' | 'sec'>[], slack: number): boolean {
+function isRecurring(pause: Pick<Stall, 'step' | 'sec'>, near: Pick<Stall, 'step' | 'sec'>[], slack: number): boolean {
   const alike = near.filter(({ sec }) => sec >= pause.sec / 2 && sec <= pause.sec * 2);
   const isOnInterval = ({ step }: Pick<Stall, 'step'>): boolean => {
     const interval = Math.abs(step - pause.step);
     return interval > 0 && (pause.step + 1) % interval <= slack + 1;
   };
-  return alike.length >= HABITUAL_PAUSES || alike.some(isOnInterval);
+  return alike.length >= FEWEST_RECURRING || alike.some(isOnInterval);
 }
 
 /** How long an attempt that did not finish stood still before its last record. 0 if that was no stall. */
@@ -67,29 +67,6 @@ export function finalHangSec({ lastStepSec, endSec }: Attempt, { spans }: JobOut
   if (!speed || lastStepSec === undefined || endSec === undefined) return 0;
   const sec = endSec - lastStepSec - (spans ? breaksIn(spans, lastStepSec, endSec) : 0);
   return sec > pastStallLimitSec(speed) ? sec : 0;
-}
-
-export interface RestartCost {
-  /** From the end of the attempt before to the start of this one. These two are missing without dates. */
-  waitSec?: number;
-  startUpSec?: number;
-  redoneSteps: number;
-  redoneSec: number;
-}
-
-export function restartCost(
-  before: Attempt,
-  after: Attempt,
-  speed: AttemptSpeed | undefined,
-  interval = 1,
-): RestartCost {
-  const stepSec = speed?.stepTimeSec.mean ?? 0;
-  const redoneSteps = Math.max(0, (before.lastStep ?? -Infinity) - (after.firstStep ?? Infinity) + interval);
-  const redone = { redoneSteps, redoneSec: redoneSteps * stepSec };
-  if (before.endSec === undefined || after.startSec === undefined || after.firstStepSec === undefined) return redone;
-  const lostSec = Math.max(0, after.firstStepSec - before.endSec - interval * stepSec);
-  const waitSec = Math.min(lostSec, Math.max(0, after.startSec - before.endSec));
-  return { ...redone, waitSec, startUpSec: lostSec - waitSec };
 }
 
 export const secondsOf = (stalls: readonly Stall[]): number => sum(stalls.map(({ sec }) => sec));

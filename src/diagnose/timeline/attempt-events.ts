@@ -2,7 +2,8 @@
 import type { JobFacts } from '../../analysis/job-facts.ts';
 import type { Attempt } from '../../analysis/timeline/attempts.ts';
 import type { Death } from '../../analysis/timeline/deaths.ts';
-import { finalHangSec, type RestartCost, restartCost } from '../../analysis/timeline/stalls.ts';
+import { type RestartCost, restartCost } from '../../analysis/timeline/restart-cost.ts';
+import { finalHangSec } from '../../analysis/timeline/stalls.ts';
 import type { TimelineEvent } from '../../model/timeline.ts';
 import type { JobState, Verdict } from '../../model/verdict.ts';
 import { formatClock, formatCount, plural } from '../../wording/quantities.ts';

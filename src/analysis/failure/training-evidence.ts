@@ -10,7 +10,7 @@ const TRAINING_NAME = /^train|[._-]train|pretrain|finetun|^slurm-|^nohup\.|^(?:s
 const OTHER_NAME = /install|setup|build|eval|test|infer|predict|serv|download|preprocess|tensorboard|jupyter/i;
 const OTHER_PROGRAM = /-packages[\\/](?:pip|setuptools|_pytest|conda|uvicorn)[\\/]|(?:^|[\\/])setup\.py$/;
 
-/** `likely`: by its frames alone, which an evaluation script's would share. */
+/** `likely` means that only its frames point to a training library, as an evaluation script's would too. */
 export function trainingEvidenceIn({ origin, knownFacts }: FileLog): 'sure' | 'likely' | 'none' | 'other program' {
   const incidents = knownFacts.outcome?.incidents ?? [];
   const files = incidents.flatMap(({ frames = [] }) => frames.map(({ file }) => file));

@@ -2,8 +2,8 @@ import type { SparklineBuckets } from '../model/stats.ts';
 
 const MAX_BUCKETS = 256;
 
-/** Builds an outline of any number of values. When the buckets run out, neighbours are joined. */
-export class Outliner {
+/** Builds the sparkline of any number of values. When the buckets run out, neighbours are joined. */
+export class SparklineBuilder {
   private low = new Float64Array(MAX_BUCKETS);
   private high = new Float64Array(MAX_BUCKETS);
   private nonFinite = new Uint8Array(MAX_BUCKETS);
@@ -35,9 +35,9 @@ export class Outliner {
     };
   }
 
-  copy(): Outliner {
+  copy(): SparklineBuilder {
     const columns = { low: this.low.slice(), high: this.high.slice(), nonFinite: this.nonFinite.slice() };
-    return Object.assign(new Outliner(), this, columns);
+    return Object.assign(new SparklineBuilder(), this, columns);
   }
 
   private openBucket(): void {

@@ -1,4 +1,4 @@
-// Where the time goes: within a step, and over the job's life.
+// Where the time went over the job's whole life.
 
 import { isInferName } from '../../conventions/phase.ts';
 import { standardSpan } from '../../conventions/spans.ts';
@@ -14,22 +14,11 @@ import type { AttemptSpeed } from '../speed/attempt-speed.ts';
 import { pausesOf } from '../speed/attempt-speed.ts';
 import type { StepTimes } from '../speed/samples.ts';
 import { attemptsOf } from '../timeline/attempts.ts';
-import { finalHangSec, restartCost, secondsOf, stallsOf } from '../timeline/stalls.ts';
+import { restartCost } from '../timeline/restart-cost.ts';
+import { finalHangSec, secondsOf, stallsOf } from '../timeline/stalls.ts';
 import { checkpointSaves, outermost } from './breaks.ts';
 import { elapsedSec } from './open-spans.ts';
-import { COLLECTIVE, type RankSpans } from './rank-spans.ts';
-import type { StepProfile } from './step-profile.ts';
-
-export function stepSplitOf({ stepSec, parts }: StepProfile): Split | undefined {
-  const totalSec = sum(stepSec);
-  const shares = [...parts]
-    .filter(([name]) => name !== COLLECTIVE)
-    .map(([name, secs]) => [name, sum(secs) / totalSec] as const);
-  const accounted = sum(shares.map(([, share]) => share));
-  // Parts that add up to far more than the step are in some other unit, or overlap.
-  if (shares.length === 0 || !Number.isFinite(accounted) || accounted > 1.1) return undefined;
-  return { ...Object.fromEntries(shares), unaccounted: Math.max(0, 1 - accounted) };
-}
+import type { RankSpans } from './rank-spans.ts';
 
 /** `speeds` are of each attempt, oldest first. Pauses that are no stalls and that no span or metric explains are `other`. */
 export function wallSplitOf(outline: JobOutline, speeds: AttemptSpeed[]): Split | undefined {

@@ -19,12 +19,12 @@ function bestSplit(logs: readonly number[], fewest: number, sigma: number): numb
   if (count <= fewest) return 0;
   // Outliers are clipped, so that a few very slow steps do not pass for a level.
   const [middle, reach] = [median(logs), Math.max(4 * sigma, 3 * LEAST_SHIFT)];
-  const tamed = logs.map((log) => clamp(log, middle - reach, middle + reach));
-  const total = tamed.reduce((sum, log) => sum + log, 0);
+  const clipped = logs.map((log) => clamp(log, middle - reach, middle + reach));
+  const total = clipped.reduce((sum, log) => sum + log, 0);
   let best = { split: 0, score: 0 };
   let before = 0;
   for (let split = 1; split <= count - fewest; split++) {
-    before += tamed[split - 1]!;
+    before += clipped[split - 1]!;
     const score =
       Math.abs(before / split - (total - before) / (count - split)) * Math.sqrt((split * (count - split)) / count);
     if (split >= 3 && score > best.score) best = { split, score };

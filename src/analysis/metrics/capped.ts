@@ -5,7 +5,7 @@ import type { Metric } from './metric.ts';
 const MOST_OF_A_KIND = 256;
 
 /** The first few hundred of each role and rank, and any that may hold a time. An ordinary job keeps all. */
-export function tellingAmong(metrics: readonly Metric[]): readonly Metric[] {
+export function cappedMetrics(metrics: readonly Metric[]): readonly Metric[] {
   if (metrics.length <= MOST_OF_A_KIND) return metrics;
   const counts = new Map<string, number>();
   return metrics.filter(({ role, isEvaluation, isSecondary, rank, series: { tag } }) => {
