@@ -112,6 +112,21 @@ test("the job's own timer and handler write where it asked", async () => {
   expect(stderr).toMatch(/Timeout \(0:00:00.3.*Fatal Python error: Segmentation fault/s);
 });
 
+test('a job that trains on a second thread gets the stack of that thread', async () => {
+  const logdir = tempFolder();
+  const script = `
+import threading, time, torch, trainwatch
+trainwatch.log(1, loss=1.0)
+model = torch.nn.Linear(1, 1)
+def train():
+    torch.optim.SGD(model.parameters(), lr=0.1)
+    time.sleep(600)
+thread = threading.Thread(target=train)
+thread.start(), thread.join()`;
+  startProcess(underRun(logdir, [pythonWith('torch'), '-c', script]), { env: HASTE });
+  await expect.poll(() => stacksOf(logdir)[0]?.frames[0]?.function, WAIT).toBe('train');
+});
+
 test('a forked child exits, and a job that ends well leaves no stack behind', async () => {
   const logdir = tempFolder();
   const forks = 'os.wait() if os.fork() else exit()';

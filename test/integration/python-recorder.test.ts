@@ -102,6 +102,17 @@ test("in a batch script, the rank is mpirun's and not Slurm's", async () => {
   expect(readFileSync(tracesIn(logdir)[0], 'utf8')).toContain('"rank":3,"world_size":4');
 });
 
+test("`sys.exit` in a second thread is not the job's exit code", async () => {
+  const logdir = tempFolder();
+  const script = `
+import sys, threading, trainwatch
+trainwatch.log(1, loss=1.0)
+threading.Thread(target=sys.exit, args=[3]).start()`;
+  const env = { PYTHONPATH: join(ROOT, 'src/recorder/python'), PYTHONDONTWRITEBYTECODE: '1' };
+  await succeed([oldestPython(), '-S', '-c', script], { env: { ...env, TRAINWATCH_LOGDIR: logdir } });
+  expect(checkOf(logdir).state).toBe('finished');
+});
+
 const FULL_DISK = 'import resource; resource.setrlimit(resource.RLIMIT_FSIZE, (5000, 5000))';
 const HUNG_FOLDER = 'os.makedirs = lambda *args, **named: time.sleep(600)';
 const OUR_BUG = 'trainwatch._spans.Spans.begin = None';

@@ -35,6 +35,8 @@ const EXPECTED = {
   a_pass_over_the_data: { step: 10, data_loading: 10, gaps: [] },
   apple_gpu: NO_LOSS,
   several_losses: NO_LOSS,
+  backward_with_a_gradient: NO_LOSS,
+  a_gradient_only_at_first: { ...RIGHT, loss: { count: 3, mean: 4 } },
   optimizer_in_backward: { ...RIGHT, rates: [0.25], gaps: ["optimizer's time"] },
   sharded_scaler: RIGHT,
   partial_dtensor: NO_LOSS,

@@ -37,7 +37,7 @@ class HangWatch:
         self._path = path
         self._progress = progress
         self._record = record
-        self._thread = get_ident()
+        self.thread = get_ident()
         haste = os.environ.get(HASTE_VARIABLE, "")
         self._haste = max(1, int(haste)) if haste.isdecimal() else 1
         self._stop, self._stopped = Signal(), Signal()
@@ -120,4 +120,4 @@ class HangWatch:
 
     def _training_frames(self) -> Frames:
         # The dict holds this very frame. In a variable it would keep the job's frames, and their tensors, alive.
-        return frames_from(sys._current_frames().get(self._thread))
+        return frames_from(sys._current_frames().get(self.thread))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import sys
+from _thread import get_ident
 from collections.abc import Callable, Mapping
 from functools import partial
 from time import perf_counter_ns as now
@@ -39,8 +40,9 @@ class Recorder:
         self.active_ns = now()
         self.before_finish: Callable[[], None] | None = None
         self.where_in_step: Callable[[], tuple[int, int, bool] | None] = lambda: None
-        # Why each thing that is left out is, by its name in `_gaps`.
+        # What is left out for good, by its name in `_gaps`, and why.
         self.gaps: dict[str, str] = {}
+        self._temporary_gaps: dict[str, str | None] = {}
         self.device = DeviceReads(lambda error: self.leave_out(_gaps.GPU_RESULTS, describe(error)))
         self.queue = Queue(MOST_QUEUED_INACTIVE, self._warn_of_drop)
         self.spans = Spans(self.queue)
@@ -71,6 +73,11 @@ class Recorder:
             self._sampler,
         )
         start_probe(self.logdir)
+
+    def watch_this_thread(self) -> None:
+        """Makes the calling thread the one whose stack is recorded in a hang."""
+        if self._hangs is not None:
+            self._hangs.thread = get_ident()
 
     def set_rank(self, rank: int, world_size: int) -> None:
         if (rank, world_size) != (self.rank, self.world_size):
@@ -112,12 +119,13 @@ class Recorder:
         """Tells the user, through the trace, that something is no longer recorded. The first reason stays."""
         if what not in self.gaps:
             self.gaps[what] = reason
-            self.queue.force((OTHER, now(), "M", GAPS, dict(self.gaps)))
+            self._record_gaps()
 
-    def take_up(self, what: str) -> None:
-        """Withdraws a gap."""
-        if self.gaps.pop(what, None) is not None:
-            self.queue.force((OTHER, now(), "M", GAPS, dict(self.gaps)))
+    def set_temporary_gap(self, what: str, reason: str | None) -> None:
+        """Like `leave_out`, but `what` is still recorded when it can be. A reason of None withdraws the gap."""
+        if self._temporary_gaps.get(what) != reason:
+            self._temporary_gaps[what] = reason
+            self._record_gaps()
 
     def collect(self) -> None:
         """Records whatever the GPU has finished by now."""
@@ -182,6 +190,10 @@ class Recorder:
 
     def _put_late(self, step: int, tag: str, number: float) -> None:
         self.queue.put((SCALARS, now(), 1, step, {tag: number}))
+
+    def _record_gaps(self) -> None:
+        temporary = {what: reason for what, reason in self._temporary_gaps.items() if reason is not None}
+        self.queue.force((OTHER, now(), "M", GAPS, {**temporary, **self.gaps}))
 
     def _warn_of_drop(self) -> None:
         if self.is_active:

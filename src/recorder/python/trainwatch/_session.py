@@ -5,6 +5,7 @@ from __future__ import annotations
 import atexit
 import os
 import sys
+from _thread import get_ident
 from types import TracebackType
 from typing import NoReturn
 
@@ -93,7 +94,11 @@ def _watch_exit() -> None:
         report_exception(kind, error, traceback)
 
     def exit(status: str | int | None = None, /) -> NoReturn:
-        _outcome["exit_code"] = status if isinstance(status, int) else int(status is not None)
+        import threading
+
+        # In any other thread, it ends only that thread.
+        if get_ident() == threading.main_thread().ident:
+            _outcome["exit_code"] = status if isinstance(status, int) else int(status is not None)
         leave(status)
 
     sys.excepthook = excepthook

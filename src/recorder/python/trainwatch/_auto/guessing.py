@@ -148,7 +148,7 @@ class Guesser(Placer):
         loops = self.loops
         if loops.steps_done > 0 and loops.training is not None:
             reason = f"since step {loops.steps_done}, batches are loaded but no forward pass or update is seen"
-            loops.recorder.leave_out(_gaps.UNSEEN_STEPS, reason)
+            loops.recorder.set_temporary_gap(_gaps.UNSEEN_STEPS, reason)
 
     def _holds_a_forward_on_a_batch(self) -> bool:
         return bool(self._unsure_batches) and any(held.name == FORWARD for held in self.held)
@@ -181,7 +181,7 @@ class Guesser(Placer):
     def _place_held(self, place: Place) -> None:
         loops = self.loops
         held, self.held, self._looks_evaluated = self.held, [], False
-        loops.recorder.take_up(_gaps.UNSEEN_STEPS)
+        loops.recorder.set_temporary_gap(_gaps.UNSEEN_STEPS, None)
         for batches in self._unsure_batches:
             self._places[batches] = place
         self._unsure_batches = []

@@ -146,15 +146,16 @@ def _zero_grad(tracker: Tracker, args: Args, named: Named) -> Leave | None:
 
 @proves_training
 def _backward(tracker: Tracker, args: Args, named: Named) -> Leave | None:
-    if not tracker.work.is_done and args:
-        tracker.work.note_backward(args[0])
-    return tracker.parts.backward(_loss_in(args, named), args[0] if args else None)
+    output = args[0] if args else named.get("tensors")
+    if not tracker.work.is_done:
+        tracker.work.note_backward(output)
+    return tracker.parts.backward(_loss_in(args, named), output)
 
 
 def _loss_in(args: Args, named: Named) -> Any:
     # Given a gradient, the tensor is some layer's output rather than a loss.
     has_gradient = (args[1] if len(args) > 1 else named.get("grad_tensors")) is not None
-    return None if has_gradient or not args else args[0]
+    return None if has_gradient else args[0] if args else named.get("tensors")
 
 
 def _inner_backward(tracker: Tracker, args: Args, named: Named) -> None:

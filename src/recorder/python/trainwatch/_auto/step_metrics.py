@@ -19,6 +19,7 @@ MEMORY_EVERY_NS = 1_000_000_000
 RANKS_WITH_METRICS = 8
 # After a resume, the earlier steps are taken to be as large as the median of this many.
 STEPS_TO_SIZE = 3
+GRADIENT_GIVEN = "backward is given a gradient, so its tensor may not be a loss"
 
 
 class StepMetrics:
@@ -32,6 +33,7 @@ class StepMetrics:
         self.has_loss = False
         # The job trains on an accelerator whose work we cannot time, such as Apple's.
         self.is_device_untimed = False
+        self._has_backward_without_loss = self._has_recorded_loss = False
         self._unscaled_loss: Any = None
         self.loss: Any = None
         self._values: dict[str, Any] = {}
@@ -80,7 +82,9 @@ class StepMetrics:
         return loss if unscaled is None or isinstance(loss, (list, tuple)) else unscaled
 
     def add_backward(self, loss: Any, output: Any) -> None:
-        """An update's loss is the sum over its backward passes."""
+        """An update's loss is the sum over its backward passes. `loss` is None for a pass that was given a gradient."""
+        if loss is None:
+            self._has_backward_without_loss = True
         if not getattr(output, "is_cpu", False):
             self._note_device(output)
         if self._unscaled_loss is not None:
@@ -144,6 +148,7 @@ class StepMetrics:
         if self.loss is not None:
             values.setdefault(LOSS, self.loss)
         self.loss, self.has_loss, self._updates = None, False, 0
+        is_loss_missing = self._has_backward_without_loss and self._report_missing_loss(values)
         if recorder.has_own_loss or _gaps.LOSS in self._gaps:
             values = {tag: value for tag, value in values.items() if not tag.startswith(LOSS)}
         rank = recorder.rank
@@ -159,7 +164,7 @@ class StepMetrics:
             return
         if at_ns >= self._memory_due_ns:
             self._add_memory(values, at_ns)
-        self._short_until_ns = self._memory_due_ns if SAMPLES_SEEN in values else 0
+        self._short_until_ns = self._memory_due_ns if SAMPLES_SEEN in values and not is_loss_missing else 0
         recorder.log(step, values)
 
     def log_next(self, step: int, at_ns: int) -> None:
@@ -171,6 +176,15 @@ class StepMetrics:
         values, self._values, self.has_loss, self._updates = self._values, {}, False, 0
         values[SAMPLES_SEEN] = self.samples_seen * (self.replicas or 1)
         recorder.queue.fields.extend((SCALARS, now(), 1, step, values))
+
+    def _report_missing_loss(self, values: dict[str, Any]) -> bool:
+        """True until a step has a loss. Only the last rank reports it, since a pipeline's other ranks have none."""
+        recorder = self._recorder
+        self._has_recorded_loss = self._has_recorded_loss or any(tag.startswith(LOSS) for tag in values)
+        is_last_rank = (recorder.rank or 0) + 1 >= (recorder.world_size or 1)
+        is_missing = is_last_rank and not self._has_recorded_loss and not recorder.has_own_loss
+        recorder.set_temporary_gap(_gaps.LOSS, GRADIENT_GIVEN if is_missing else None)
+        return is_missing
 
     def _copy_rate(self, rate: Any) -> Any:
         """A scheduler changes a tensor in place."""

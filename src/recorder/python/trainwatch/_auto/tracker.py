@@ -58,6 +58,7 @@ class Tracker:
         """Whether the calling thread turns out to be the one that trains, as under Ray."""
         if getattr(enter, "proves_training", False) and self.loops.training is None:
             self.thread, self.lane = get_ident(), self.recorder.spans.lane()
+            self.recorder.watch_this_thread()
         return self.thread == get_ident()
 
     def wake(self, is_training: bool = False) -> None:
