@@ -1,4 +1,4 @@
-// The variables in which launchers give a process its rank. The Python recorder has the same lists, in `_ranks.py`.
+// The variables in which launchers give a process its rank. The Python recorder has the same lists, in `_environment.py`.
 
 /**
  * The first that is set counts. Slurm's come last: in a batch script, every rank that mpirun starts inherits the

@@ -10,7 +10,7 @@ import { checkOf, startProcess, underRun } from '../support/recording.ts';
 const JOB = join(ROOT, 'test/fixtures/jobs/ddp_faults.py');
 const LINES = readFileSync(JOB, 'utf8').split('\n');
 const TORCHRUN = ['-m', 'torch.distributed.run', '--nproc-per-node', '2', '--master-addr', '127.0.0.1'];
-const HASTE = { TRAINWATCH_TEST_HASTE: '10' };
+const SPEEDUP = { TRAINWATCH_TEST_SPEEDUP: '10' };
 const WAIT = { timeout: 90_000, interval: 1000 };
 
 const guiltyLine = (fault) => ({ file: JOB, line: LINES.indexOf(`def ${fault}():`) + 2, function: fault });
@@ -22,7 +22,7 @@ let port = 29640;
 function start(fault, env = {}, script = JOB) {
   const logdir = tempFolder();
   const command = [pythonWith('torch'), ...TORCHRUN, '--master-port', String(port++), script, fault, '--at', '12'];
-  const job = startProcess(underRun(logdir, command), { env: { ...HASTE, ...env } });
+  const job = startProcess(underRun(logdir, command), { env: { ...SPEEDUP, ...env } });
   // torchrun gives each rank a session of its own, so only torchrun can end them.
   onTestFinished(async () => {
     job.child.kill('SIGTERM');
@@ -93,7 +93,7 @@ test('a hang that ends in a time-out is blamed on the rank that was waited for',
 
 const python = (logdir, ...lines) =>
   startProcess(underRun(logdir, [pythonWith('torch'), '-c', ['import trainwatch', ...lines].join('\n')]), {
-    env: { TRAINWATCH_TEST_HASTE: '30' },
+    env: { TRAINWATCH_TEST_SPEEDUP: '30' },
   }).ended;
 const UNTIL_WATCHED = [
   'import faulthandler, os, time',
@@ -123,7 +123,7 @@ def train():
     time.sleep(600)
 thread = threading.Thread(target=train)
 thread.start(), thread.join()`;
-  startProcess(underRun(logdir, [pythonWith('torch'), '-c', script]), { env: HASTE });
+  startProcess(underRun(logdir, [pythonWith('torch'), '-c', script]), { env: SPEEDUP });
   await expect.poll(() => stacksOf(logdir)[0]?.frames[0]?.function, WAIT).toBe('train');
 });
 

@@ -14,9 +14,9 @@ def _start_recording():
         sys.stderr.write("trainwatch: cannot record this job, which goes on: " + repr(error) + "\n")
 
 
-def _run_the_hidden_one():
+def _import_shadowed_sitecustomize():
     # type: () -> None
-    """Imports the sitecustomize that this one stands in front of, as if it had been found first."""
+    """Imports the sitecustomize that this one hides, as if it had been found first."""
     here = os.path.dirname(os.path.abspath(__file__))
     places = [(at, entry) for at, entry in enumerate(sys.path) if os.path.abspath(entry) == here]
     ours = sys.modules.pop("sitecustomize")
@@ -35,7 +35,7 @@ def _run_the_hidden_one():
 
 
 try:
-    _run_the_hidden_one()
+    _import_shadowed_sitecustomize()
 finally:
     if sys.version_info >= (3, 9):  # noqa: UP036
         _start_recording()

@@ -16,6 +16,7 @@ from typing import Any
 
 from . import _session, _start_up
 from ._blocks import PhaseBlock, SpanBlock
+from ._warning import warn
 
 __all__ = ["log", "phase", "settings", "span", "start"]
 
@@ -37,7 +38,7 @@ def phase(name: str, interval: float = 0.1) -> PhaseBlock:
 
 def log(step: int, values: Mapping[str, Any] | None = None, /, **named: Any) -> None:
     """Records numbers at a step. A CUDA tensor is read once the GPU has got there, without waiting for it."""
-    recorder = _session.wanted()
+    recorder = _session.activated()
     if recorder is not None:
         _start_up.end()
         try:
@@ -45,16 +46,16 @@ def log(step: int, values: Mapping[str, Any] | None = None, /, **named: Any) -> 
             recorder.has_own_loss = recorder.has_own_loss or "loss" in tagged or "train/loss" in tagged
             recorder.log(int(step), tagged)
         except Exception as error:
-            _session.warn(f"a value could not be logged: {error!r}")
+            warn(f"a value could not be logged: {error!r}")
 
 
 def settings(values: Mapping[str, Any] | None = None, /, **named: Any) -> None:
     """Records hyperparameters. `total_steps` gives an ETA, and `global_batch_size` and `seq_len` give rates."""
-    recorder = _session.wanted()
+    recorder = _session.activated()
     if recorder is not None:
         try:
             stated = {**(values or {}), **named}
             recorder.has_own_total = recorder.has_own_total or "total_steps" in stated
             recorder.settings(stated)
         except Exception as error:
-            _session.warn(f"the settings could not be recorded: {error!r}")
+            warn(f"the settings could not be recorded: {error!r}")

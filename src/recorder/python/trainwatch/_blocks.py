@@ -12,6 +12,7 @@ from ._errors import failure_of
 from ._profiler import Profiler
 from ._recorder import Recorder
 from ._spans import Span
+from ._warning import warn
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -23,11 +24,11 @@ class Block:
     def __enter__(self) -> None:
         try:
             _start_up.end()
-            recorder = _session.wanted()
+            recorder = _session.activated()
             if recorder is not None:
                 self._begin(recorder)
         except Exception as error:
-            _session.warn(f"a bug of ours kept a span from starting: {error!r}")
+            warn(f"a bug of ours kept a span from starting: {error!r}")
 
     def __exit__(
         self, kind: type[BaseException] | None, error: BaseException | None, trace: TracebackType | None
@@ -35,23 +36,23 @@ class Block:
         try:
             self._end(error)
         except Exception as ours:
-            _session.warn(f"a bug of ours kept a span from ending: {ours!r}")
+            warn(f"a bug of ours kept a span from ending: {ours!r}")
 
     def __call__(self, function: Function) -> Function:
         @functools.wraps(function)
         def timed(*args: Any, **named: Any) -> Any:
-            with self._again():
+            with self._copy():
                 return function(*args, **named)
 
         @functools.wraps(function)
         async def timed_coroutine(*args: Any, **named: Any) -> Any:
-            with self._again():
+            with self._copy():
                 return await function(*args, **named)
 
         flags = getattr(getattr(function, "__code__", None), "co_flags", 0)
         return cast(Function, timed_coroutine if flags & IS_COROUTINE else timed)
 
-    def _again(self) -> Block:
+    def _copy(self) -> Block:
         raise NotImplementedError
 
     def _begin(self, recorder: Recorder) -> None:
@@ -66,12 +67,12 @@ class SpanBlock(Block):
         self._name, self._step = name, step
         self._open: list[tuple[Recorder, Span]] = []
 
-    def _again(self) -> Block:
+    def _copy(self) -> Block:
         return SpanBlock(self._name, self._step)
 
     def _begin(self, recorder: Recorder) -> None:
         self._open.append(
-            (recorder, recorder.begin_seldom(str(self._name), None if self._step is None else int(self._step)))
+            (recorder, recorder.begin_and_flush(str(self._name), None if self._step is None else int(self._step)))
         )
 
     def _end(self, error: BaseException | None) -> None:
@@ -85,7 +86,7 @@ class PhaseBlock(Block):
         self._name, self._interval_sec = name, interval_sec
         self._open: list[Profiler] = []
 
-    def _again(self) -> Block:
+    def _copy(self) -> Block:
         return PhaseBlock(self._name, self._interval_sec)
 
     def _begin(self, recorder: Recorder) -> None:

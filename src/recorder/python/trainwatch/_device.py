@@ -102,8 +102,9 @@ def _timed_event(cuda: Any) -> Any:
 
 
 def never_free(holder: object) -> None:
-    """Freeing pinned memory records a CUDA event, which aborts a forked child, or any process after a CUDA error.
+    """Leaks `holder` on purpose.
 
+    Freeing pinned memory records a CUDA event, which aborts a forked child, or any process after a CUDA error.
     A global would not do, since Python frees those as it exits.
     """
     import ctypes

@@ -1,6 +1,6 @@
 """Has faulthandler write the stack when Python code cannot: on a fatal signal, and while the GIL is held.
 
-A process has one such handler and one such timer. Each is the job's as soon as the job asks for it.
+A process can have only one such handler and one such timer, so we give up ours as soon as the job sets its own.
 """
 
 from __future__ import annotations
@@ -12,6 +12,8 @@ import signal
 import sys
 from typing import Any
 
+from ._environment import RUNNER_VARIABLE
+
 _was_imported = "faulthandler" in sys.modules
 
 import faulthandler  # noqa: E402
@@ -21,9 +23,9 @@ _set_timer, _cancel_timer = faulthandler.dump_traceback_later, faulthandler.canc
 
 # Never held during a write, so the job cannot come to wait for the log directory.
 _lock = _thread.RLock()
-# Nothing tells whether a timer is set, so there may be one if the job had the module before we did.
+# faulthandler cannot be asked whether a timer is set, so if the job imported it before us, we assume that one is.
 # PYTHONFAULTHANDLER imports it too, but under `trainwatch run` none of the job's code has run yet.
-_may_set_timer = not _was_imported or {"PYTHONFAULTHANDLER", "TRAINWATCH_RUN_PID"} <= os.environ.keys()
+_may_set_timer = not _was_imported or {"PYTHONFAULTHANDLER", RUNNER_VARIABLE} <= os.environ.keys()
 _has_timer = False
 _has_handler = False
 
@@ -75,7 +77,7 @@ def _in_child() -> None:
 
 
 def _is_segfault_handled() -> bool:
-    """As by the job's faulthandler, or by a Java VM, for which the signal is routine."""
+    """Whether SIGSEGV has a handler already: the job's faulthandler, or a Java VM, which uses the signal routinely."""
     with contextlib.suppress(OSError), open("/proc/self/status", "rb") as status:
         caught = next(int(line.split()[1], 16) for line in status if line.startswith(b"SigCgt:"))
         return bool(caught >> (signal.SIGSEGV - 1) & 1)
@@ -83,7 +85,7 @@ def _is_segfault_handled() -> bool:
 
 
 class StackFile:
-    """Empty unless faulthandler has written. It is opened ahead, since neither case can open a file."""
+    """Empty unless faulthandler has written. It is opened in advance, since faulthandler needs a descriptor."""
 
     def __init__(self, path: str) -> None:
         global _has_handler

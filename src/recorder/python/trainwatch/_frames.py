@@ -57,6 +57,22 @@ def frames_of(error: BaseException) -> Frames:
 def _bounded(innermost_first: Iterable[tuple[FrameType, int]]) -> Frames:
     places = [(frame.f_code, line) for frame, line in innermost_first]
     places = [(code, line) for code, line in places if not code.co_filename.startswith(OUR_FOLDER)]
-    # The middle goes, since the job's own code is often outermost.
+    # The middle of a deep stack is dropped, since the job's own code is often outermost.
     del places[MOST_FRAMES // 2 : -MOST_FRAMES // 2]
     return [described(Line(code.co_filename, line or 0, code.co_name)) for code, line in places]
+
+
+def hide_our_frames(error: BaseException) -> None:
+    """Takes the hooks out of a traceback, so that it reads as it would without them."""
+    seen: set[int] = set()
+    link: BaseException | None = error
+    while link is not None and id(link) not in seen:
+        seen.add(id(link))
+        entry = link.__traceback__
+        while entry is not None:
+            following = entry.tb_next
+            while following is not None and following.tb_frame.f_code.co_filename.startswith(OUR_FOLDER):
+                following = following.tb_next
+            entry.tb_next = following
+            entry = following
+        link = link.__cause__ or link.__context__

@@ -15,15 +15,16 @@ LEAST_RECORDED_NS = 2_000_000
 MOST_EDGES = 100_000
 
 
-class Collections:
+class GcTimer:
     def __init__(self, record: Callable[[dict[str, object], int], None]) -> None:
         self._record = record
         self._edges: deque[tuple[bool, int]] = deque(maxlen=MOST_EDGES)
         self._start_ns: int | None = None
         self._unrecorded_ns = self._unrecorded = 0
         # No Python code may run in the callback. A signal's handler would run there too, and the collector would
-        # swallow what that raises, such as KeyboardInterrupt. So `callback("start", info)` reads a property.
-        clock = type("Clock", (), {"start": self._noting(True), "stop": self._noting(False)})
+        # swallow what that raises, such as KeyboardInterrupt. So the callback is built from C functions alone:
+        # `callback("start", info)` is `getattr(clock, "start", info)`, and reading that property appends the time.
+        clock = type("Clock", (), {"start": self._timestamp_property(True), "stop": self._timestamp_property(False)})
         self._callback = partial(getattr, clock())
         gc.callbacks.append(self._callback)
 
@@ -47,6 +48,6 @@ class Collections:
                 self._unrecorded_ns = self._unrecorded = 0
         return total_ns
 
-    def _noting(self, is_start: bool) -> property:
+    def _timestamp_property(self, is_start: bool) -> property:
         edges = zip(repeat(is_start), iter(time.perf_counter_ns, None))
         return property(partial(next, map(self._edges.append, edges)))

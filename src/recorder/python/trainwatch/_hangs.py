@@ -11,24 +11,25 @@ from collections.abc import Callable
 
 from . import _start_up
 from ._collectives import pending_collective
+from ._environment import number_in
 from ._faults import StackFile, cancel_timer
 from ._frames import Frames, frames_from
 from ._sampling import Sampler
-from ._threads import Signal, start_unseen
+from ._threads import Notifier, start_hidden_thread
 
 # For tests: divides every delay here.
-HASTE_VARIABLE = "TRAINWATCH_TEST_HASTE"
+SPEEDUP_VARIABLE = "TRAINWATCH_TEST_SPEEDUP"
 TICK_SEC = 1.0
 LEAST_QUIET_SEC = 5.0
 MOST_QUIET_SEC = 60.0
-# faulthandler reads frames without the GIL, which is safe only in a process that stands still.
+# faulthandler reads frames without the GIL, which is safe only in a process that is stuck.
 GIL_HELD_SEC = 30.0
 CLOSE_SEC = 0.5
 START_UP_TICK_SEC = 0.05
 
 
 class HangWatch:
-    """Has a thread of its own. On the writer's, a slow disk would set off the timer while the job runs."""
+    """Has its own thread. On the writer's thread, a slow disk would delay it and set off faulthandler's timer."""
 
     def __init__(
         self, path: str, progress: Callable[[], int], record: Callable[[dict[str, object]], None], sampler: Sampler
@@ -38,29 +39,28 @@ class HangWatch:
         self._progress = progress
         self._record = record
         self.thread = get_ident()
-        haste = os.environ.get(HASTE_VARIABLE, "")
-        self._haste = max(1, int(haste)) if haste.isdecimal() else 1
-        self._stop, self._stopped = Signal(), Signal()
+        self._speedup = number_in(SPEEDUP_VARIABLE) or 1
+        self._stop, self._stopped = Notifier(), Notifier()
         self._count = -1
         self._progress_at = self._there_since = self._due_at = self._now()
         self._frames: Frames = []
         self._recorded: Frames = []
-        self._has_thread = start_unseen(self._run)
+        self._has_thread = start_hidden_thread(self._run)
 
     def close(self) -> None:
-        self._stop.give()
+        self._stop.notify()
         if self._has_thread:
             self._stopped.wait(CLOSE_SEC)
         cancel_timer()
 
     def _now(self) -> float:
-        return time.monotonic() * self._haste
+        return time.monotonic() * self._speedup
 
     def _run(self) -> None:
         while not _start_up.is_over(os.path.dirname(self._path)):
             if self._stop.wait(START_UP_TICK_SEC):
                 self._sampler.close()
-                self._stopped.give()
+                self._stopped.notify()
                 return
             self._look()
         file = None
@@ -71,7 +71,7 @@ class HangWatch:
             while True:
                 armed_at = self._now()
                 if file is not None:
-                    file.dump_unless_called_within(GIL_HELD_SEC / self._haste)
+                    file.dump_unless_called_within(GIL_HELD_SEC / self._speedup)
                 if self._sample_until(armed_at + TICK_SEC):
                     return
                 self._look()
@@ -83,12 +83,12 @@ class HangWatch:
                 with contextlib.suppress(OSError):
                     file.remove()
             self._sampler.close()
-            self._stopped.give()
+            self._stopped.notify()
 
     def _sample_until(self, until: float) -> bool:
         """True if the watch was stopped."""
         if self._sampler.are_steps_short():
-            return self._stop.wait(TICK_SEC / self._haste)
+            return self._stop.wait(TICK_SEC / self._speedup)
         while not self._stop.wait(self._sampler.next_interval_sec()):
             self._sampler.sample()
             if self._now() >= until:
@@ -98,7 +98,7 @@ class HangWatch:
     def _look(self) -> None:
         now, count = self._now(), self._progress()
         quiet_sec = now - self._progress_at
-        # Twice the silence so far, so that neither long steps nor a long busy spell fill the trace.
+        # The next stack waits for twice the silence so far, so that long steps do not fill the trace with stacks.
         next_due_at = now + min(MOST_QUIET_SEC, max(LEAST_QUIET_SEC, 2 * quiet_sec))
         if count != self._count:
             if self._recorded:
@@ -113,7 +113,7 @@ class HangWatch:
         if now >= self._due_at and frames != self._recorded:
             self._recorded, self._due_at = frames, next_due_at
             collective = pending_collective()
-            there_sec = round((self._now() - self._there_since) / self._haste, 3)
+            there_sec = round((self._now() - self._there_since) / self._speedup, 3)
             self._record(
                 {"frames": frames, "there_sec": there_sec, **({"collective": collective} if collective else {})}
             )

@@ -61,7 +61,7 @@ class Lines:
         self._root = Path()
         self._paths = 0
         self._stacks: dict[int, list[Open]] = {}
-        self._unadded: list[Path] = []
+        self._paths_to_add_up: list[Path] = []
         self._scalars: dict[tuple[str, ...], Thinned] = {}
         self._first_non_finite: dict[tuple[str, ...], tuple[int, str]] = {}
         self._kept_lines: dict[object, str] = {}
@@ -70,9 +70,9 @@ class Lines:
     def of(self, events: Iterable[Event]) -> str:
         lines: list[str] = []
         self._add(events, lines, self._offset_ns)
-        for path in self._unadded:
+        for path in self._paths_to_add_up:
             path.add_up()
-        self._unadded.clear()
+        self._paths_to_add_up.clear()
         return "".join(lines)
 
     def summary(self) -> str:
@@ -112,7 +112,7 @@ class Lines:
                 at_us = start_us
             if detail is not DISCARDED:
                 if not path.durations_us:
-                    self._unadded.append(path)
+                    self._paths_to_add_up.append(path)
                 if start_us < path.first_us:
                     path.first_us = start_us
                 path.durations_us.append(at_us - start_us)
@@ -124,7 +124,7 @@ class Lines:
                 lines.append(f'{{"ph":"E","ts":{at_us}{tail},"args":{args}}},\n')
 
     def _end_outer(self, at_us: int, tid: int, span: Span, outcome: object, lines: list[str]) -> None:
-        """Spans that are open inside it are taken back, and opened again in its parent. It may have ended already."""
+        """Ends a span that is not the innermost. Those open inside it are discarded, and reopened in its parent."""
         stack = self._stacks[tid]
         depth = next((depth for depth, each in enumerate(stack) if each[0] is span), None)
         if depth is None:

@@ -3,15 +3,13 @@
 from __future__ import annotations
 
 import os
-import sys
 import time
 from collections import Counter
 
-from . import _gaps
-from ._errors import describe
 from ._events import PHASE
+from ._memory import gpu_reserved_bytes, resident_bytes
 from ._recorder import Recorder
-from ._threads import Signal, start_unseen
+from ._threads import Notifier, start_hidden_thread
 
 REPORT_SEC = 1.0
 SHORTEST_INTERVAL_SEC = 0.001
@@ -44,15 +42,15 @@ class Profiler:
         self._start = self._last = (time.monotonic(), time.process_time())
         self._peak_cpu = 0.0
         self._memory, self._gpu_memory = Gauge(), Gauge()
-        self._stopping, self._stopped = Signal(), Signal()
+        self._stopping, self._stopped = Notifier(), Notifier()
         self._is_over = False
         self._sample_memory()
         self._report()
-        self._has_thread = start_unseen(self._run)
+        self._has_thread = start_hidden_thread(self._run)
 
     def stop(self) -> None:
         self._is_over = True
-        self._stopping.give()
+        self._stopping.notify()
         # The sampler's last report must not come after ours.
         if self._has_thread:
             self._stopped.wait(0.1)
@@ -69,7 +67,7 @@ class Profiler:
             if moment[0] - reported_at >= REPORT_SEC and not self._is_over:
                 reported_at = moment[0]
                 self._report()
-        self._stopped.give()
+        self._stopped.notify()
 
     def _sample_memory(self) -> None:
         self._memory.add(resident_bytes())
@@ -94,28 +92,5 @@ class Profiler:
 
 
 def _cpu_percent(start: tuple[float, float], end: tuple[float, float]) -> float:
-    """This process's share of the whole machine, as Ludwig gives it."""
+    """This process's share of all the machine's cores, so at most 100. Ludwig's profiler defines it the same way."""
     return min(100.0, 100 * (end[1] - start[1]) / max(end[0] - start[0], 1e-9) / (os.cpu_count() or 1))
-
-
-def resident_bytes() -> int | None:
-    try:
-        with open("/proc/self/statm", "rb", buffering=0) as statm:
-            return int(statm.read().split()[1]) * os.sysconf("SC_PAGE_SIZE")
-    except OSError:
-        return None
-
-
-def gpu_reserved_bytes(recorder: Recorder) -> int | None:
-    """What PyTorch's allocator holds. It only reads counters, and never starts CUDA."""
-    cuda = getattr(sys.modules.get("torch"), "cuda", None)
-    if cuda is None or _gaps.GPU_MEMORY in recorder.gaps:
-        return None
-    if not hasattr(cuda, "memory_reserved") or not cuda.is_initialized():
-        return None
-    try:
-        return sum(int(cuda.memory_reserved(device)) for device in range(cuda.device_count()))
-    except Exception as error:
-        # A pluggable allocator, such as RMM, keeps no statistics.
-        recorder.leave_out(_gaps.GPU_MEMORY, describe(error))
-        return None

@@ -14,7 +14,7 @@ MOST_QUEUED_INACTIVE = 2_000
 
 
 class Queue:
-    """One flat list of the events' fields. A tuple that is kept costs the job new memory and garbage collections."""
+    """One flat list of the events' fields. Keeping a tuple for each would set off garbage collections in the job."""
 
     __slots__ = ("_on_drop", "dropped", "fields", "most_fields", "progress")
 

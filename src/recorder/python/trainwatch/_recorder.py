@@ -9,7 +9,7 @@ from functools import partial
 from time import perf_counter_ns as now
 from typing import Any
 
-from . import _gaps, _ranks
+from . import _environment, _gaps
 from ._device import DeviceReads, never_free
 from ._errors import describe
 from ._events import ENDING, GAPS, HEADER, OTHER, SCALARS, SETTINGS, STACK, Event
@@ -28,7 +28,7 @@ MOST_NAMES = 10_000
 
 
 class Recorder:
-    """Keeps its events in memory until `activate`, so that a process with nothing to say makes no file."""
+    """Keeps its events in memory until `activate`, so that a process that does not train makes no file."""
 
     def __init__(self, logdir: str, is_fork: bool = False) -> None:
         self.logdir = logdir
@@ -50,18 +50,20 @@ class Recorder:
         self._writer: Writer | None = None
         self._hangs: HangWatch | None = None
         self._sampler: Sampler | None = None
-        self.rank = _ranks.number_in(*_ranks.RANK_VARIABLES)
-        self.world_size = _ranks.number_in(*_ranks.SIZE_VARIABLES)
+        self.rank = _environment.number_in(*_environment.RANK_VARIABLES)
+        self.world_size = _environment.number_in(*_environment.SIZE_VARIABLES)
 
     def activate(self) -> None:
         self.is_active = True
         queue = self.queue
         queue.limit_to(MOST_QUEUED)
         # Read again, since a spawned worker sets these itself.
-        self.rank = _ranks.number_in("RANK", default=self.rank)
-        self.world_size = _ranks.number_in("WORLD_SIZE", default=self.world_size)
+        self.rank = _environment.number_in("RANK", default=self.rank)
+        self.world_size = _environment.number_in("WORLD_SIZE", default=self.world_size)
         queue.force_first(self._header())
-        self._writer = Writer(self.logdir, self.rank, queue, _ranks.speaks_for_job(self.rank, self.world_size))
+        # Jobs print from their first rank or, with pipeline parallelism, their last.
+        with_output = not self.rank or self.rank + 1 == self.world_size
+        self._writer = Writer(self.logdir, self.rank, queue, with_output)
         stack_path = self._writer.path.removesuffix("trace.json") + "stacks.txt"
         self._sampler = Sampler(
             lambda: self.where_in_step(), lambda name, args, at_ns: queue.offer((OTHER, at_ns, "i", name, args))
@@ -85,8 +87,11 @@ class Recorder:
             if self.is_active:
                 self.queue.force(self._header())
 
-    def begin_seldom(self, name: str, step: int | None = None) -> Span:
-        """For a span in which the job may hang holding the GIL, as when it pickles. Its start is written first."""
+    def begin_and_flush(self, name: str, step: int | None = None) -> Span:
+        """Begins a span and waits briefly for its start to be written, unless that name was begun a moment ago.
+
+        The job may hang in it holding the GIL, as when it pickles, and then the writer could not run.
+        """
         span = self.spans.begin(name, step)
         last_starts = self._last_starts
         is_seldom = span.start_ns - last_starts.get(name, -SELDOM_NS) >= SELDOM_NS
@@ -98,7 +103,7 @@ class Recorder:
         return span
 
     def log(self, step: int, values: dict[str, Any]) -> None:
-        """Takes numbers, and tensors or arrays of one element, in a dict that the caller gives away."""
+        """Takes numbers, and tensors or arrays of one element, in a dict that the caller must not change afterwards."""
         if self.device.is_waiting:
             self.device.collect()
         for value in values.values():
@@ -166,7 +171,7 @@ class Recorder:
         self.is_active = False
         self.queue.fields.clear()
         if self._sampler is not None:
-            self._sampler.collections.close()
+            self._sampler.gc_timer.close()
         if "torch" in sys.modules:
             # Through `before_finish`, this also keeps the hooks' tensors and events.
             never_free(self)
@@ -192,7 +197,7 @@ class Recorder:
         self.queue.put((SCALARS, now(), 1, step, {tag: number}))
 
     def _record_gaps(self) -> None:
-        temporary = {what: reason for what, reason in self._temporary_gaps.items() if reason is not None}
+        temporary = {what: reason for what, reason in self._temporary_gaps.copy().items() if reason is not None}
         self.queue.force((OTHER, now(), "M", GAPS, {**temporary, **self.gaps}))
 
     def _warn_of_drop(self) -> None:
@@ -200,4 +205,4 @@ class Recorder:
             warn(f"{self.logdir} is not keeping up, so events are being dropped")
 
     def _header(self) -> Event:
-        return (OTHER, now(), "M", HEADER, _ranks.header(self.rank, self.world_size))
+        return (OTHER, now(), "M", HEADER, _environment.header(self.rank, self.world_size))

@@ -14,10 +14,10 @@ from typing import Any
 
 from ._events import GARBAGE, SAMPLES
 from ._frames import Line, described, users_line
-from ._garbage import Collections
+from ._garbage import GcTimer
 
 INTERVAL_NS = 100_000_000
-# Spreads the intervals evenly over 0.5 to 1.5 times the mean, so that they never keep time with the steps.
+# Spreads the intervals evenly over 0.5 to 1.5 times the mean, so that they never line up with the job's steps.
 GOLDEN_RATIO = 0.618033988749895
 RECENT_STEPS = 100
 # Steps that are shorter on average need no samples: the monitor judges no less than this of unaccounted time.
@@ -43,35 +43,35 @@ class Sampler:
         """`where` gives the training thread, its open step, and whether it is outside that step's parts."""
         self._where = where
         self._event = event
-        self.collections = Collections(lambda args, at_ns: event(GARBAGE, args, at_ns))
+        self.gc_timer = GcTimer(lambda args, at_ns: event(GARBAGE, args, at_ns))
         self._sampled_ns = self._recorded_ns = now()
         self._jitter = 0.0
         self._step = 0
         # The open step at the last look at the steps' pace, and when that was.
         self._seen: tuple[int | None, int] = (None, 0)
-        self._is_resting = False
+        self._is_paused = False
         self._places: Counter[Place] = Counter()
         self._recent: deque[tuple[int, Counter[Place]]] = deque()
         # The leading function, and the number of samples, when they were last recorded.
         self._recorded: tuple[object, int] = (None, 0)
 
     def are_steps_short(self) -> bool:
-        """Since the last call. If so, the time up to the next call is not to be sampled."""
+        """Whether the steps since the last call were too short to need samples. If so, none are due until the next."""
         where, at_ns = self._where(), now()
         (step_before, before_ns), self._seen = self._seen, (where and where[1], at_ns)
-        if self._is_resting:
-            self.collections.drain()
+        if self._is_paused:
+            self.gc_timer.drain()
             self._sampled_ns = at_ns
         steps = where[1] - step_before if where and step_before else 0
-        self._is_resting = steps * SHORTEST_STEP_NS > at_ns - before_ns
-        return self._is_resting
+        self._is_paused = steps * SHORTEST_STEP_NS > at_ns - before_ns
+        return self._is_paused
 
     def next_interval_sec(self) -> float:
         self._jitter = (self._jitter + GOLDEN_RATIO) % 1
         return (0.5 + self._jitter) * INTERVAL_NS / 1e9
 
     def sample(self) -> None:
-        at_ns, collecting_ns = now(), self.collections.drain()
+        at_ns, collecting_ns = now(), self.gc_timer.drain()
         # A call that holds the GIL keeps this thread waiting, and stands for all the samples that were missed.
         count = round((at_ns - self._sampled_ns - collecting_ns) / INTERVAL_NS)
         self._sampled_ns = at_ns
@@ -89,8 +89,8 @@ class Sampler:
             self._places[place] += count
 
     def close(self) -> None:
-        self.collections.close()
-        self.collections.drain()
+        self.gc_timer.close()
+        self.gc_timer.drain()
         self._record(is_due=True)
 
     def _leave_step(self, step: int) -> None:
@@ -102,8 +102,8 @@ class Sampler:
             self._recent.popleft()
 
     def _record(self, is_due: bool) -> None:
-        """Records when there is news: another function leads, or the samples have doubled."""
-        # Without the step that has the most, which may hold a pause that never comes again.
+        """Records if that is due, if another function now has the most samples, or if the samples have doubled."""
+        # Leaves out the step with the most samples, since it may hold a one-off pause.
         steps = sorted((places for _, places in self._recent), key=lambda places: sum(places.values()))[:-1]
         places: Counter[Place] = Counter()
         for each in steps:

@@ -9,17 +9,11 @@ from _thread import get_ident
 from types import TracebackType
 from typing import NoReturn
 
+from ._environment import LOGDIR_VARIABLE, RUNNER_VARIABLE
 from ._errors import describe
-from ._frames import OUR_FOLDER, frames_of
+from ._frames import frames_of, hide_our_frames
 from ._launcher import record_killed_rank
 from ._recorder import Recorder
-from ._warning import warn
-
-__all__ = ["current", "is_child", "start", "wake_unless_helper", "wanted", "warn"]
-
-LOGDIR_VARIABLE = "TRAINWATCH_LOGDIR"
-# Set by `trainwatch run`, which sees the job's exit code and records it itself.
-RUNNER_VARIABLE = "TRAINWATCH_RUN_PID"
 
 # Hooks read this directly, since they run several times a step.
 current: Recorder | None = None
@@ -36,8 +30,8 @@ def start(logdir: str) -> None:
     _watch_exit()
 
 
-def wanted() -> Recorder | None:
-    """The recorder, for code that has something worth a file. None in a loader's worker, or with no folder."""
+def activated() -> Recorder | None:
+    """The recorder, with its file started. None in a loader's worker, or if no folder has been named."""
     if current is None and os.environ.get(LOGDIR_VARIABLE):
         start(os.environ[LOGDIR_VARIABLE])
     if current is None or current.is_active:
@@ -49,9 +43,10 @@ def wanted() -> Recorder | None:
     return current
 
 
-def wake_unless_helper() -> None:
+def activate_if_main_process() -> None:
+    """Neither a child process nor a launcher gets a file this way."""
     if not is_child() and not _is_launcher():
-        wanted()
+        activated()
 
 
 def is_child() -> bool:
@@ -90,7 +85,7 @@ def _watch_exit() -> None:
     def excepthook(kind: type[BaseException], error: BaseException, traceback: TracebackType | None) -> None:
         if not hasattr(sys, "ps1"):
             _note_failure(error)
-        _hide_our_frames(error)
+        hide_our_frames(error)
         report_exception(kind, error, traceback)
 
     def exit(status: str | int | None = None, /) -> NoReturn:
@@ -106,22 +101,6 @@ def _watch_exit() -> None:
         sys.exit = exit
 
 
-def _hide_our_frames(error: BaseException) -> None:
-    """Takes the hooks out of a traceback, so that it reads as it would without them."""
-    seen: set[int] = set()
-    link: BaseException | None = error
-    while link is not None and id(link) not in seen:
-        seen.add(id(link))
-        entry = link.__traceback__
-        while entry is not None:
-            following = entry.tb_next
-            while following is not None and following.tb_frame.f_code.co_filename.startswith(OUR_FOLDER):
-                following = following.tb_next
-            entry.tb_next = following
-            entry = following
-        link = link.__cause__ or link.__context__
-
-
 def _note_failure(error: BaseException) -> None:
     _outcome["error"] = describe(error)
     _outcome["frames"] = frames_of(error)
@@ -129,7 +108,7 @@ def _note_failure(error: BaseException) -> None:
         record_killed_rank(current.logdir, error)
     # Record the error even if training never began, but only in the job itself, not in a tool that it starts.
     if os.environ.get(RUNNER_VARIABLE, str(os.getppid())) == str(os.getppid()) and not _is_launcher():
-        wanted()
+        activated()
 
 
 def _finish() -> None:

@@ -19,7 +19,7 @@ class Span:
     start_ns: int
     lane: Lane
     is_dropped: bool
-    # The writing thread's.
+    # Set and used only by the writing thread.
     path: Any
 
 
@@ -58,7 +58,7 @@ class Spans:
         return span
 
     def end(self, span: Span, at_ns: int | None = None, error: str | None = None, discard: bool = False) -> None:
-        """Closes a span, or with `discard` takes it back. Spans still open inside it move up to its parent."""
+        """Closes a span, or with `discard` leaves it uncounted. Spans still open inside it move up to its parent."""
         queue = self._queue
         queue.progress += 1
         if span.is_dropped:

@@ -7,14 +7,15 @@ import itertools
 import os
 import time
 
+from ._environment import number_in
+
 # Set by `trainwatch run`: the longest wait.
 START_UP_VARIABLE = "TRAINWATCH_START_UP_SEC"
 LOOK_EVERY_SEC = 1.0
 MOST_ENTRIES = 1000
 
-_limit = os.environ.get(START_UP_VARIABLE, "")
 _began_at = time.time()
-_until = time.monotonic() + (int(_limit) if _limit.isdecimal() else 0)
+_until = time.monotonic() + (number_in(START_UP_VARIABLE) or 0)
 _look_at = 0.0
 
 

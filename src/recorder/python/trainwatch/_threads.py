@@ -9,7 +9,7 @@ from collections.abc import Callable
 from ._warning import warn
 
 
-def start_unseen(work: Callable[[], None]) -> bool:
+def start_hidden_thread(work: Callable[[], None]) -> bool:
     def run() -> None:
         try:
             signal.pthread_sigmask(signal.SIG_BLOCK, signal.valid_signals())
@@ -25,18 +25,18 @@ def start_unseen(work: Callable[[], None]) -> bool:
     return True
 
 
-class Signal:
+class Notifier:
     """Wakes one waiter. A bare lock, which is safe to use from a signal handler and costs next to nothing."""
 
     def __init__(self) -> None:
         self._lock = _thread.allocate_lock()
         self._lock.acquire()
 
-    def give(self) -> None:
+    def notify(self) -> None:
         try:
             self._lock.release()
         except RuntimeError:
-            return  # It was given already.
+            return  # A notification is pending already.
 
     def wait(self, timeout_sec: float) -> bool:
         return self._lock.acquire(timeout=timeout_sec)

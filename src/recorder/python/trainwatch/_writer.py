@@ -7,7 +7,7 @@ from ._file import TraceFile
 from ._lines import Lines
 from ._output import OutputFile
 from ._queue import Queue
-from ._threads import Signal, start_unseen
+from ._threads import Notifier, start_hidden_thread
 from ._warning import warn
 
 # Each wake takes the GIL from the job.
@@ -26,22 +26,22 @@ class Writer:
         self._file = TraceFile(logdir, rank, self._lines.summary)
         self.path = self._file.path
         self._output = OutputFile(self.path.removesuffix("trace.json") + "output.log") if with_output else None
-        self._wake, self._flushed, self._closed = Signal(), Signal(), Signal()
+        self._wake, self._flushed, self._closed = Notifier(), Notifier(), Notifier()
         self._is_closing = False
         self._is_late = False
-        self._has_thread = start_unseen(self._run)
+        self._has_thread = start_hidden_thread(self._run)
 
     def hurry(self) -> None:
         """Waits a moment for the queue to be written, unless the writer was late the last time."""
         if self._is_late or not self._has_thread:
             return
         self._flushed.wait(0)
-        self._wake.give()
+        self._wake.notify()
         self._is_late = not self._flushed.wait(HURRY_SEC)
 
     def close(self) -> None:
         self._is_closing = True
-        self._wake.give()
+        self._wake.notify()
         if self._has_thread and not self._closed.wait(CLOSE_SEC):
             warn(f"{self._logdir} does not answer, so the end of the trace is lost")
 
@@ -51,12 +51,12 @@ class Writer:
                 was_woken = self._wake.wait(FLUSH_SEC)
                 if _start_up.is_over(self._logdir):
                     self._flush(is_last=False)
-                self._flushed.give()
+                self._flushed.notify()
                 self._is_late = self._is_late and was_woken
             self._flush(is_last=True)
         finally:
             self._has_thread = False
-            self._closed.give()
+            self._closed.notify()
 
     def _flush(self, is_last: bool) -> None:
         queue = self._queue

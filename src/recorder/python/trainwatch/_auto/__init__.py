@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 
 from .. import _session
+from .._environment import LOGDIR_VARIABLE
 from .._output import copy_streams
 from .imports import AfterImport
 from .names import APPLICATION
@@ -15,11 +16,11 @@ HOOKS = {
     "tqdm.std": "bars.hook_tqdm",
     "torch": "pytorch.hook_torch",
     "torch._dynamo.callback": "compiling.hook_compiler",
-    "torch._dynamo.eval_frame": "patching.hide_from_compiler",
+    "torch._dynamo.eval_frame": "compiling.hide_from_compiler",
     "torch.distributed.checkpoint": "checkpoints.hook_distributed_checkpoint",
     "torch.distributed.checkpoint.state_dict": "checkpoints.hook_state_dict",
     "torch.distributed.pipelining.schedules": "pipelines.hook_schedules",
-    "torch.distributed.fsdp": "startup.hook_fsdp",
+    "torch.distributed.fsdp": "initialization.hook_fsdp",
     "apex.amp": "pytorch.hook_apex",
     "deepspeed.runtime.engine": "deepspeed.hook_engine",
     "megatron.core.optimizer.optimizer": "pipelines.hook_megatron_optimizers",
@@ -33,13 +34,13 @@ HOOKS = {
 
 
 def install() -> None:
-    logdir = os.environ.get(_session.LOGDIR_VARIABLE)
+    logdir = os.environ.get(LOGDIR_VARIABLE)
     if not logdir:
         return
     _session.start(logdir)
     _begin_application()
     os.register_at_fork(after_in_child=_begin_application)
-    copy_streams(logdir, _session.wake_unless_helper)
+    copy_streams(logdir, _session.activate_if_main_process)
     AfterImport(__name__, HOOKS).install()
 
 

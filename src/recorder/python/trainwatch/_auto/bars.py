@@ -22,7 +22,7 @@ class Bar:
         self.steps_per_count = 0.0
 
 
-# By id, since bars compare equal by their place on the screen. Only until they have been judged.
+# By id, since tqdm compares bars by their position on screen. A bar is dropped once its pace is known.
 _bars: dict[int, Bar] = {}
 
 

@@ -9,7 +9,7 @@ from typing import Any
 from .. import _gaps
 from .._errors import describe
 from .names import CHECKPOINT_LOAD, OPTIMIZER_INIT, SAVE_ASYNC, SAVE_FINALIZATION, SAVE_SYNC
-from .patching import Args, Named, around, hooked, pause
+from .patching import Args, Named, around, hooked, timed_as
 from .tracker import Leave, Tracker
 
 
@@ -20,14 +20,14 @@ def hook_serialization(torch: Any) -> None:
 
 
 def hook_safetensors(safetensors: Any) -> None:
-    around(safetensors, "save_file", pause(SAVE_SYNC))
-    around(safetensors, "load_file", pause(CHECKPOINT_LOAD))
+    around(safetensors, "save_file", timed_as(SAVE_SYNC))
+    around(safetensors, "load_file", timed_as(CHECKPOINT_LOAD))
 
 
 def hook_distributed_checkpoint(checkpoint: Any) -> None:
-    around(checkpoint.state_dict_saver, "save", pause(SAVE_SYNC), checkpoint)
+    around(checkpoint.state_dict_saver, "save", timed_as(SAVE_SYNC), checkpoint)
     around(checkpoint.state_dict_saver, "async_save", _save_async, checkpoint)
-    around(checkpoint.state_dict_loader, "load", pause(CHECKPOINT_LOAD), checkpoint)
+    around(checkpoint.state_dict_loader, "load", timed_as(CHECKPOINT_LOAD), checkpoint)
 
 
 def hook_state_dict(state_dict: Any) -> None:
@@ -36,29 +36,31 @@ def hook_state_dict(state_dict: Any) -> None:
 
 
 def _make_state(tracker: Tracker, args: Args, named: Named) -> Leave | None:
-    return None if args[0].state else tracker.pause(OPTIMIZER_INIT)
+    return None if args[0].state else tracker.begin_outside_step(OPTIMIZER_INIT)
 
 
 def _save(tracker: Tracker, args: Args, named: Named) -> Leave | None:
     # Pickling a tensor also calls torch.save, into a BytesIO. That is no checkpoint.
     is_in_memory = isinstance(args[1] if len(args) > 1 else named.get("f"), io.BytesIO)
-    return None if is_in_memory else pause(SAVE_SYNC)(tracker, args, named)
+    return None if is_in_memory else timed_as(SAVE_SYNC)(tracker, args, named)
 
 
 def _load(tracker: Tracker, args: Args, named: Named) -> Leave | None:
     is_in_memory = isinstance(args[0] if args else named.get("f"), io.BytesIO)
     # Inside the training loop, torch.load is taken to read data, not a checkpoint.
-    return None if is_in_memory or tracker.loops.training is not None else pause(CHECKPOINT_LOAD)(tracker, args, named)
+    return (
+        None if is_in_memory or tracker.loops.training is not None else timed_as(CHECKPOINT_LOAD)(tracker, args, named)
+    )
 
 
 def _save_async(tracker: Tracker, args: Args, named: Named) -> Leave:
-    end_span = tracker.pause(SAVE_ASYNC)
+    end_span = tracker.begin_outside_step(SAVE_ASYNC)
 
     def leave(answer: Any, error: BaseException | None) -> None:
         end_span(answer, error)
         future = getattr(answer, "upload_completion", answer)
         if hasattr(future, "result"):
-            future.result = hooked(future.result, pause(SAVE_FINALIZATION))
+            future.result = hooked(future.result, timed_as(SAVE_FINALIZATION))
 
     return leave
 

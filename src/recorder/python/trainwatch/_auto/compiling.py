@@ -1,9 +1,12 @@
-"""Records torch.compile's work as spans, inside whatever call set it off."""
+"""Hooks torch.compile: records its compilations as spans, and keeps it from compiling our own functions."""
 
 from __future__ import annotations
 
 import functools
+import sys
 from _thread import get_ident
+from collections.abc import Iterator
+from types import CodeType, FunctionType, ModuleType
 from typing import Any
 
 from .._spans import Span
@@ -24,7 +27,7 @@ def hook_compiler(callbacks: Any) -> None:
         try:
             name = _name_of(args[0] if args else None)
             if name is not None and tracker is not None and tracker.thread == get_ident():
-                spans.append(tracker.recorder.begin_seldom(name))
+                spans.append(tracker.recorder.begin_and_flush(name))
         except Exception as ours:
             give_up(ours)
         return run_start(self, *args, **named)
@@ -48,3 +51,24 @@ def _name_of(compilation: Any) -> str | None:
         return None
     count = str(getattr(compilation, "compile_id", "")).rpartition("/")[2].partition("_")[0]
     return RECOMPILE if count.isdecimal() and int(count) > 0 else COMPILE
+
+
+def hide_from_compiler(eval_frame: ModuleType) -> None:
+    """After a graph break, torch.compile would compile our functions and spend the job's recompile limit on them."""
+    for name, module in list(sys.modules.items()):
+        if name.startswith("trainwatch."):
+            for code in _code_in(module, name):
+                eval_frame.skip_code(code)
+
+
+def _code_in(holder: object, module: str) -> Iterator[CodeType]:
+    if isinstance(holder, CodeType):
+        yield holder
+        parts = [part for part in holder.co_consts if isinstance(part, CodeType)]
+    elif isinstance(holder, FunctionType):
+        parts = [holder.__code__, *filter(None, [getattr(holder, "__wrapped__", None)])]
+    else:
+        members = vars(holder).values()
+        parts = [part for part in members if isinstance(part, (FunctionType, type)) and part.__module__ == module]  # type: ignore[misc]
+    for part in parts:
+        yield from _code_in(part, module)

@@ -43,11 +43,11 @@ def _replay(tracker: Tracker, args: Args, named: Named) -> Leave | None:
     calls = _captured.get(args[0])
     if calls is None:
         return None
-    tracker.wake(is_training=True)
-    at_ns, metrics = now(), tracker.loops.metrics
+    tracker.activate(is_training=True)
+    at_ns, metrics = now(), tracker.metrics
     if tracker.placer.before_backward(at_ns) is not STEP:
         return None
-    tracker.is_usual = False
+    tracker.allows_fast_path = False
     tracker.recorder.leave_out(_gaps.STEP_PARTS, "they run inside a CUDA graph")
     metrics.ignore_inputs("a CUDA graph's input does not come from a DataLoader")
     end_span = tracker.parts.begin(GRAPH_REPLAY, STEP, at_ns)

@@ -1,11 +1,11 @@
-"""Hooks DeepSpeed's engine. It scales the loss out of PyTorch's sight, and ZeRO updates one group at a time."""
+"""Hooks DeepSpeed's engine. It scales the loss without a GradScaler, and ZeRO updates one group at a time."""
 
 from __future__ import annotations
 
 from typing import Any
 
 from .names import CHECKPOINT_LOAD, MODEL_INIT, SAVE_SYNC
-from .patching import Args, Named, around, pause
+from .patching import Args, Named, around, timed_as
 from .pytorch import note_unscaled
 from .tracker import Leave, Tracker, proves_training
 
@@ -15,12 +15,12 @@ _summing: set[int] = set()
 
 def hook_engine(engines: Any) -> None:
     engine = engines.DeepSpeedEngine
-    around(engine, "__init__", pause(MODEL_INIT))
+    around(engine, "__init__", timed_as(MODEL_INIT))
     around(engine, "scale", note_unscaled)
     around(engine, "backward", _backward)
     # `step` is called for every batch, and this only for an update. The pipeline engine calls it too.
     around(engine, "_take_model_step", _update)
-    around(engine, "save_checkpoint", pause(SAVE_SYNC))
+    around(engine, "save_checkpoint", timed_as(SAVE_SYNC))
     around(engine, "load_checkpoint", _resume)
 
 
@@ -35,12 +35,12 @@ def _update(tracker: Tracker, args: Args, named: Named) -> Leave | None:
     engine = args[0]
     # Lightning and the Trainer have divided each batch's loss already.
     if tracker.placer is tracker.guesser and id(engine) not in _summing:
-        tracker.loops.metrics.divide_loss(engine.gradient_accumulation_steps())
+        tracker.metrics.divide_loss(engine.gradient_accumulation_steps())
     return tracker.parts.update(engine.optimizer)
 
 
 def _resume(tracker: Tracker, args: Args, named: Named) -> Leave:
-    end_span = pause(CHECKPOINT_LOAD)(tracker, args, named)
+    end_span = timed_as(CHECKPOINT_LOAD)(tracker, args, named)
 
     def leave(result: Any, error: BaseException | None) -> None:
         end_span(result, error)

@@ -1,4 +1,4 @@
-"""Hooks for the loops that a framework runs itself."""
+"""What the hooks of Lightning and the Hugging Face Trainer share."""
 
 from __future__ import annotations
 
@@ -11,8 +11,8 @@ from .tracker import Leave, Tracker
 
 def take_over(tracker: Tracker) -> Leave:
     """Until the call ends, the framework's hooks say where steps begin, and nothing is guessed."""
-    tracker.wake(is_training=True)
-    tracker.placer.before_pause()
+    tracker.activate(is_training=True)
+    tracker.placer.before_outside_step()
     tracker.training_batches.clear()
     before, tracker.placer = tracker.placer, Placer(tracker.loops)
     was_training = tracker.loops.training is not None
@@ -28,11 +28,11 @@ def take_over(tracker: Tracker) -> Leave:
 def evaluate(tracker: Tracker, names: tuple[str, str]) -> Leave | None:
     if tracker.loops.evaluation is not None and tracker.placer is not tracker.guesser:
         return None
-    give_back = take_over(tracker)
+    restore_placer = take_over(tracker)
     tracker.loops.enter_evaluation(names, now())
 
     def leave(result: Any, error: BaseException | None) -> None:
         tracker.loops.leave_evaluation(now())
-        give_back(result, error)
+        restore_placer(result, error)
 
     return leave

@@ -89,7 +89,7 @@ class Guesser(Placer):
             loops.step is not None
             and not self.held
             and not self._is_step_done()
-            and not self._is_spot_check(is_evaluated)
+            and not self._is_evaluation_between_updates(is_evaluated)
         ):
             return self._continue_step(at_ns)
         if is_evaluated and not has_gradients:
@@ -126,7 +126,7 @@ class Guesser(Placer):
         self._resumed_ns = None
         return STEP
 
-    def before_pause(self) -> None:
+    def before_outside_step(self) -> None:
         self.settle()
         self._end_finished(now())
 
@@ -156,7 +156,7 @@ class Guesser(Placer):
     def _is_step_done(self) -> bool:
         return self.loops.has_updated and len(self._updated) >= self.models.expected_optimizers
 
-    def _is_spot_check(self, is_evaluated: bool) -> bool:
+    def _is_evaluation_between_updates(self, is_evaluated: bool) -> bool:
         """Whether the model is evaluated between updates, rather than as a part of the step."""
         return is_evaluated and (self.loops.has_updated or self.loops.metrics.has_loss)
 

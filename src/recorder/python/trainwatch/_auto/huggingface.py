@@ -7,27 +7,27 @@ from typing import Any
 
 from . import frameworks
 from .names import CHECKPOINT_LOAD, MODEL_INIT, SAVE_SYNC, TESTING, VALIDATION
-from .patching import Args, Named, around, pause
+from .patching import Args, Named, around, timed_as
 from .tracker import Leave, Tracker, proves_training
 
 
 def hook_models(modeling: Any) -> None:
     if hasattr(modeling, "torch"):
-        around(modeling.PreTrainedModel, "from_pretrained", pause(MODEL_INIT))
-        around(modeling.PreTrainedModel, "save_pretrained", pause(SAVE_SYNC))
+        around(modeling.PreTrainedModel, "from_pretrained", timed_as(MODEL_INIT))
+        around(modeling.PreTrainedModel, "save_pretrained", timed_as(SAVE_SYNC))
 
 
 def hook_trainer(trainers: Any) -> None:
     trainer = trainers.Trainer
     around(trainer, "_inner_training_loop", _train)
-    around(trainers.CallbackHandler, "call_event", _announce)
+    around(trainers.CallbackHandler, "call_event", _on_trainer_event)
     around(trainer, "get_batch_samples", _fetch)
     around(trainer, "training_step", _train_on_batch)
     around(trainer, "evaluation_loop", _evaluate)
     for name in ("_save_checkpoint", "save_model"):
-        around(trainer, name, pause(SAVE_SYNC))
+        around(trainer, name, timed_as(SAVE_SYNC))
     for name in ("_load_from_checkpoint", "_load_best_model"):
-        around(trainer, name, pause(CHECKPOINT_LOAD))
+        around(trainer, name, timed_as(CHECKPOINT_LOAD))
 
 
 @proves_training
@@ -42,11 +42,11 @@ def _train(tracker: Tracker, args: Args, named: Named) -> Leave:
     if hasattr(trainer, "get_total_train_batch_size"):
         settings["global_batch_size"] = trainer.get_total_train_batch_size(trainer.args)
     tracker.recorder.settings(settings)
-    tracker.loops.metrics.is_batch_stated = True
+    tracker.metrics.is_batch_stated = True
     return leave
 
 
-def _announce(tracker: Tracker, args: Args, named: Named) -> None:
+def _on_trainer_event(tracker: Tracker, args: Args, named: Named) -> None:
     if tracker.placer is tracker.guesser:
         return
     loops, event, state = tracker.loops, args[1], args[3]
@@ -73,7 +73,7 @@ def _fetch(tracker: Tracker, args: Args, named: Named) -> Leave | None:
 
 def _train_on_batch(tracker: Tracker, args: Args, named: Named) -> Leave:
     """Its result is the batch's share of the loss, before any scaling. DeepSpeed updates before it returns."""
-    metrics = tracker.loops.metrics
+    metrics = tracker.metrics
     metrics.is_loss_given = True
 
     def leave(loss: Any, error: BaseException | None) -> None:

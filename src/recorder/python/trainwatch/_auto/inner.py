@@ -1,4 +1,4 @@
-"""Calls that are made inside a recorded one, and count all the same."""
+"""Backward passes and updates that run inside another recorded call. They get no span, but count towards the step."""
 
 from __future__ import annotations
 

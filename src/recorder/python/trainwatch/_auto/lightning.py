@@ -10,7 +10,7 @@ from typing import Any
 from . import frameworks
 from .batches import any_batch_size
 from .names import SAVE_ASYNC, SAVE_FINALIZATION, SAVE_SYNC, TESTING, VALIDATION
-from .patching import Args, Named, around, hooked, pause
+from .patching import Args, Named, around, hooked, timed_as
 from .tracker import Leave, Tracker, proves_training
 
 EVALUATION_STEPS = ("validation_step", "test_step")
@@ -37,7 +37,7 @@ def hook_lightning(trainers: Any) -> None:
         around(module("utilities.fetching").AbstractDataFetcher, "__next__", _fetch)
         around(trainers.Trainer, "_call_strategy_hook", _call_strategy)
     around(trainers.Trainer, "save_checkpoint", _save)
-    around(module("plugins.io.async_plugin").AsyncCheckpointIO, "teardown", pause(SAVE_FINALIZATION))
+    around(module("plugins.io.async_plugin").AsyncCheckpointIO, "teardown", timed_as(SAVE_FINALIZATION))
 
 
 @proves_training
@@ -45,19 +45,19 @@ def _fit(tracker: Tracker, args: Args, named: Named) -> Leave:
     trainer = args[0].trainer
     leave = frameworks.take_over(tracker)
     tracker.loops.enter_training(now())
-    tracker.is_described = False
+    tracker.has_lightning_settings = False
     if trainer.strategy.model is not trainer.lightning_module:
         # With manual optimization, a whole step runs inside the forward pass of DDP's wrapper.
-        tracker.guesser.models.see_through(trainer.strategy.model)
+        tracker.guesser.models.ignore_wrapper(trainer.strategy.model)
     return leave
 
 
 def _train_on_batch(tracker: Tracker, args: Args, named: Named) -> Leave:
     loops = tracker.loops
-    if not tracker.is_described:
-        tracker.is_described = True
+    if not tracker.has_lightning_settings:
+        tracker.has_lightning_settings = True
         loops.steps_done = args[0]._batches_that_stepped
-        _describe(tracker, args[0].trainer)
+        _record_settings(tracker, args[0].trainer)
     loops.enter_step(now())
 
     def leave(result: Any, error: BaseException | None) -> None:
@@ -67,7 +67,7 @@ def _train_on_batch(tracker: Tracker, args: Args, named: Named) -> Leave:
     return leave
 
 
-def _describe(tracker: Tracker, trainer: Any) -> None:
+def _record_settings(tracker: Tracker, trainer: Any) -> None:
     settings = {"accumulate_grad_batches": trainer.accumulate_grad_batches}
     # Lightning counts each optimizer's update as a step, and a job that makes its own may skip batches.
     if trainer.lightning_module.automatic_optimization and 0 < trainer.estimated_stepping_batches < math.inf:
@@ -92,4 +92,4 @@ def _call_strategy(tracker: Tracker, args: Args, named: Named) -> Leave | None:
 
 def _save(tracker: Tracker, args: Args, named: Named) -> Leave:
     is_async = type(args[0].strategy.checkpoint_io).__name__ == "AsyncCheckpointIO"
-    return tracker.pause(SAVE_ASYNC if is_async else SAVE_SYNC)
+    return tracker.begin_outside_step(SAVE_ASYNC if is_async else SAVE_SYNC)

@@ -1,4 +1,4 @@
-"""The spans that give a job its shape: the loops, and their iterations."""
+"""The spans of the training and evaluation loops, and of their iterations."""
 
 from __future__ import annotations
 
@@ -89,13 +89,13 @@ class Loops:
             self.step = self.recorder.spans.begin(TRAINING_STEP, self.steps_done + 1, at_ns)
         self.is_mid_step = True
 
-    def next_step(self, at_ns: int) -> None:
-        """`enter_step` in short, for a step that has updated and is not the first, while the queue has room."""
+    def next_step_fast(self, at_ns: int) -> None:
+        """Fast `enter_step`. Only for an open step that has updated and is not the first, while the queue has room."""
         step: Any = self.step
         fields, tid = self.recorder.queue.fields, step.lane.tid
         done = self.steps_done = self.steps_done + 1
         fields.extend((END, at_ns, tid, step, None))
-        self.metrics.log_next(done, at_ns)
+        self.metrics.log_fast(done, at_ns)
         fields.extend((BEGIN, at_ns, tid, step, done + 1))
         step.start_ns, self.has_updated, self.is_mid_step = at_ns, False, True
 

@@ -20,17 +20,17 @@ class Models:
 
     def __init__(self) -> None:
         self.expected_optimizers = 0
-        # Those that have been seen to train.
+        # The ids of the models that have run a forward pass in a training step.
         self.trained: set[int] = set()
         self.traits: dict[int, Traits] = {}
         self._optimizers: list[weakref.ref[Any]] = []
 
     def is_model(self, module: Any) -> bool:
         """A loss, a transform or a metric has no parameters."""
-        return (self.traits.get(id(module)) or self._meet(module)).is_model
+        return (self.traits.get(id(module)) or self._register(module)).is_model
 
-    def see_through(self, wrapper: Any) -> None:
-        (self.traits.get(id(wrapper)) or self._meet(wrapper)).is_model = False
+    def ignore_wrapper(self, wrapper: Any) -> None:
+        (self.traits.get(id(wrapper)) or self._register(wrapper)).is_model = False
         self.trained.discard(id(wrapper))
 
     def is_trained(self, model: Any) -> bool:
@@ -53,7 +53,7 @@ class Models:
         for traits in list(self.traits.values()):
             traits.is_trained = traits.is_trained or None
 
-    def _meet(self, module: Any) -> Traits:
+    def _register(self, module: Any) -> Traits:
         key = id(module)
         reference = weakref.ref(module, lambda _: self._forget(key))
         traits = self.traits[key] = Traits(reference, bool(_parameters(module)))

@@ -28,7 +28,7 @@ class Parts:
     _size_of: Callable[[Any, Any], int]
 
     def __init__(self, tracker: Tracker) -> None:
-        self._tracker, self._loops, self._metrics = tracker, tracker.loops, tracker.loops.metrics
+        self._tracker, self._loops, self._metrics = tracker, tracker.loops, tracker.metrics
         self._spans, self._device = tracker.recorder.spans, tracker.recorder.device
         self._gpu_start: Any = None
         self._batches: Any = None
@@ -41,7 +41,7 @@ class Parts:
         self._tracker.is_busy = True
         return self._end
 
-    def take_back(self) -> None:
+    def discard(self) -> None:
         self._tracker.is_busy, self._gpu_start = False, None
         self._spans.end(self._span, discard=True)
 
@@ -68,13 +68,13 @@ class Parts:
         """`output` is what the pass starts from, whether or not that is a loss."""
         tracker = self._tracker
         if not tracker.recorder.is_active:
-            tracker.wake(is_training=True)
+            tracker.activate(is_training=True)
         at_ns = now()
         place = STEP if self._loops.is_mid_step else tracker.placer.before_backward(at_ns)
         if place is not STEP:
             return place and self.begin(BACKWARD, place, at_ns)
         self._metrics.add_backward(loss, output)
-        tracker.is_usual = tracker.work.is_done and self._device.timed_device is None
+        tracker.allows_fast_path = tracker.mfu.is_done and self._device.timed_device is None
         # A framework says itself when a step is over.
         if may_update and tracker.placer is tracker.guesser:
             tracker.inner = []
@@ -96,7 +96,7 @@ class Parts:
         place, rate, loss_before = self.place, self._rate, self._metrics.loss
 
         def run(*args: Any, **named: Any) -> Any:
-            self.take_back()
+            self.discard()
             # L-BFGS evaluates the same loss again and again.
             self._metrics.loss = loss_before
             try:
@@ -107,8 +107,8 @@ class Parts:
 
         return run
 
-    def fail_usual(self, span: Span, start_ns: int, error: BaseException) -> None:
-        """Ends a part that took the short way, and raised."""
+    def fail_fast_path(self, span: Span, start_ns: int, error: BaseException) -> None:
+        """Ends a part that took the fast path and raised an error."""
         tracker = self._tracker
         tracker.inner = None
         span.lane, span.start_ns, span.is_dropped = tracker.lane, start_ns, False
@@ -149,7 +149,7 @@ class Parts:
         # Holding on to an iterator would keep its workers alive.
         batches, self._batches, place, samples = self._batches, None, self.place, 0
         if error is not None and isinstance(error, StopIteration):
-            self.take_back()
+            self.discard()
             self._tracker.placer.after_last_batch(place, self._span.start_ns)
             return
         if place is not EVALUATION:

@@ -5,9 +5,8 @@ from __future__ import annotations
 import functools
 import sys
 from _thread import get_ident
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from time import perf_counter_ns as now
-from types import CodeType, FunctionType, ModuleType
 from typing import Any, NamedTuple, Union
 
 from .. import _gaps
@@ -17,14 +16,14 @@ from .._queue import FIELDS, MOST_QUEUED
 from .._spans import Span
 from .._warning import warn
 from . import tracker as tracking
+from .fast_path import FastPath
 from .tracker import Args, Leave, Named, Tracker
-from .usual import Usual
 
-__all__ = ["Args", "Named", "WithArgs", "around", "give_up", "hide_from_compiler", "hooked", "pause"]
+__all__ = ["Args", "Named", "WithArgs", "around", "give_up", "hooked", "timed_as"]
 
 
 class WithArgs(NamedTuple):
-    """From a hook that has the call made with other arguments."""
+    """Returned by a hook to have the function called with other arguments."""
 
     args: Args
     leave: Leave
@@ -42,7 +41,7 @@ def around(
     enter: Enter,
     *exporters: Any,
     when_inner: WhenInner | None = None,
-    usual: Usual | None = None,
+    fast_path: FastPath | None = None,
 ) -> None:
     """`exporters` are other modules that hold the same function. A function that this version lacks is left out."""
     original = vars(owner).get(name)
@@ -51,7 +50,7 @@ def around(
     if isinstance(original, classmethod):
         setattr(owner, name, classmethod(hooked(original.__func__, enter)))
         return
-    replacement = hooked(original, enter, when_inner, usual)
+    replacement = hooked(original, enter, when_inner, fast_path)
     # TorchScript knows functions such as `backward` by their identity.
     builtins = sys.modules.get("torch.jit._builtins")
     operator = builtins and builtins._find_builtin(original)
@@ -62,12 +61,12 @@ def around(
 
 
 def hooked(
-    original: Callable[..., Any], enter: Enter, when_inner: WhenInner | None = None, usual: Usual | None = None
+    original: Callable[..., Any], enter: Enter, when_inner: WhenInner | None = None, fast_path: FastPath | None = None
 ) -> Callable[..., Any]:
     compiler = vars(getattr(sys.modules["torch"], "compiler", object))
     is_traced = compiler.get("is_dynamo_compiling", bool)
     span, most_fields = Span(), FIELDS * MOST_QUEUED
-    span.name, enter_usual, leave_usual = usual or ("", None, None)
+    span.name, enter_fast, leave_fast = fast_path or ("", None, None)
 
     @functools.wraps(original)
     def call(*args: Any, **named: Any) -> Any:
@@ -83,15 +82,15 @@ def hooked(
         if compiler.get("_is_compiling_flag"):
             return original(*args, **named)
         lane, fields = tracker.lane, tracker.fields
-        if enter_usual is None or lane.open_dropped or len(fields) >= most_fields:
+        if enter_fast is None or lane.open_dropped or len(fields) >= most_fields:
             return _call_recorded(original, enter, tracker, args, named)
         at_ns = now()
         try:
-            is_usual = enter_usual(tracker, args, named, at_ns)
+            is_fast = enter_fast(tracker, args, named, at_ns)
         except Exception as ours:
             give_up(ours)
             return original(*args, **named)
-        if not is_usual:
+        if not is_fast:
             return _call_recorded(original, enter, tracker, args, named)
         tracker.is_busy = True
         # A signal's handler may raise after any of these calls.
@@ -101,12 +100,12 @@ def hooked(
             tracker.recorder.active_ns = end_ns = now()
             fields.extend((END, end_ns, lane.tid, span, None))
         except BaseException as error:
-            _guarded(tracker.parts.fail_usual, span, at_ns, error)
+            _guarded(tracker.parts.fail_fast_path, span, at_ns, error)
             raise
         tracker.is_busy = False
-        if leave_usual is not None:
+        if leave_fast is not None:
             try:
-                leave_usual(tracker, args, result)
+                leave_fast(tracker, args, result)
             except Exception as ours:
                 give_up(ours)
         return result
@@ -136,12 +135,12 @@ def _call_recorded(original: Callable[..., Any], enter: Enter, tracker: Tracker,
     return result
 
 
-def pause(name: str) -> Callable[[Tracker, Args, Named], Leave]:
+def timed_as(name: str) -> Callable[[Tracker, Args, Named], Leave]:
     """A hook that records the call as one span, outside any step."""
 
     def enter(tracker: Tracker, args: object, named: object) -> Leave:
-        tracker.wake()
-        return tracker.pause(name)
+        tracker.activate()
+        return tracker.begin_outside_step(name)
 
     return enter
 
@@ -159,24 +158,3 @@ def give_up(error: Exception) -> None:
         tracking.current.recorder.leave_out(_gaps.LATER_STEPS, f"a bug of ours stopped the hooks: {describe(error)}")
     tracking.stop()
     warn(f"recording has stopped after a bug of ours: {error!r}")
-
-
-def hide_from_compiler(eval_frame: ModuleType) -> None:
-    """After a graph break, torch.compile would compile our functions and spend the job's recompile limit on them."""
-    for name, module in list(sys.modules.items()):
-        if name.startswith("trainwatch."):
-            for code in _code_in(module, name):
-                eval_frame.skip_code(code)
-
-
-def _code_in(holder: object, module: str) -> Iterator[CodeType]:
-    if isinstance(holder, CodeType):
-        yield holder
-        parts = [part for part in holder.co_consts if isinstance(part, CodeType)]
-    elif isinstance(holder, FunctionType):
-        parts = [holder.__code__, *filter(None, [getattr(holder, "__wrapped__", None)])]
-    else:
-        members = vars(holder).values()
-        parts = [part for part in members if isinstance(part, (FunctionType, type)) and part.__module__ == module]  # type: ignore[misc]
-    for part in parts:
-        yield from _code_in(part, module)

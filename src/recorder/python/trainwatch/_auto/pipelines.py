@@ -15,7 +15,7 @@ def hook_schedules(schedules: Any) -> None:
 
 
 def _make_schedule(tracker: Tracker, args: Args, named: Named) -> None:
-    tracker.loops.metrics.ignore_inputs("a pipeline's input does not come from a DataLoader")
+    tracker.metrics.ignore_inputs("a pipeline's input does not come from a DataLoader")
 
 
 def _compute_loss(tracker: Tracker, args: Args, named: Named) -> Leave | None:
@@ -24,7 +24,7 @@ def _compute_loss(tracker: Tracker, args: Args, named: Named) -> Leave | None:
     if not schedule._has_backward or tracker.loops.step is None:
         return None
     share = 1 / schedule._n_microbatches if getattr(schedule, "scale_grads", False) else 1
-    return lambda loss, error: tracker.loops.metrics.add_loss(loss, share)
+    return lambda loss, error: tracker.metrics.add_loss(loss, share)
 
 
 def hook_megatron_schedules(schedules: Any) -> None:
@@ -39,7 +39,7 @@ def hook_megatron_optimizers(optimizers: Any) -> None:
 @proves_training
 def _megatron_backward(tracker: Tracker, args: Args, named: Named) -> Leave | None:
     _leave_out_loss(tracker, args, named)
-    tracker.loops.metrics.ignore_inputs("Megatron's input does not come from a DataLoader")
+    tracker.metrics.ignore_inputs("Megatron's input does not come from a DataLoader")
     return tracker.parts.backward(None, args[1] if len(args) > 1 else None, may_update=False)
 
 

@@ -1,4 +1,4 @@
-"""Decides which loop and iteration a call belongs to, where a framework says what it is doing."""
+"""Decides which loop and iteration a call belongs to, under a framework. `guessing` does it for other loops."""
 
 from __future__ import annotations
 
@@ -52,7 +52,7 @@ class Placer:
     def before_update(self, optimizer: Any, at_ns: int) -> Place | None:
         return self._here()
 
-    def before_pause(self) -> None:
+    def before_outside_step(self) -> None:
         if self.loops.has_updated:
             self.loops.leave_step(now())
 

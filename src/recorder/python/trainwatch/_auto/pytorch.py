@@ -8,15 +8,15 @@ import sys
 from time import perf_counter_ns as now
 from typing import Any
 
-from . import usual
+from . import fast_path
 from .batches import KnownBatches, any_batch_size, loader_batch_size
 from .checkpoints import hook_serialization
 from .cuda_graphs import hook_cuda_graphs
+from .initialization import hook_initialization, note_gradient_norm
 from .inner import InnerBackward, InnerUpdate
 from .names import DATA_LOADING
 from .patching import Args, Named, WithArgs, around, hooked
 from .placing import STEP
-from .startup import clip, hook_startup
 from .tracker import Leave, Tracker, proves_training
 
 # Starting a loader's workers is part of the wait for its first batch, if that is asked for at once.
@@ -26,15 +26,17 @@ AT_ONCE_NS = 10_000_000
 def hook_torch(torch: Any) -> None:
     loaders = torch.utils.data.dataloader
     around(loaders.DataLoader, "__iter__", _start_loader)
-    around(loaders._BaseDataLoaderIter, "__next__", _load, usual=usual.load())
-    around(torch.nn.Module, "__call__", _forward, usual=usual.forward(torch.is_grad_enabled))
-    around(torch.nn.Module, "zero_grad", _zero_grad, usual=usual.zero_grad())
-    around(torch.optim.Optimizer, "zero_grad", _zero_grad, usual=usual.zero_grad())
-    around(torch.autograd, "backward", _backward, when_inner=_inner_backward, usual=usual.backward(torch.Tensor))
+    around(loaders._BaseDataLoaderIter, "__next__", _load, fast_path=fast_path.load())
+    around(torch.nn.Module, "__call__", _forward, fast_path=fast_path.forward(torch.is_grad_enabled))
+    around(torch.nn.Module, "zero_grad", _zero_grad, fast_path=fast_path.zero_grad())
+    around(torch.optim.Optimizer, "zero_grad", _zero_grad, fast_path=fast_path.zero_grad())
+    around(
+        torch.autograd, "backward", _backward, when_inner=_inner_backward, fast_path=fast_path.backward(torch.Tensor)
+    )
     _hook_every_optimizer(torch.optim.Optimizer)
     _hook_every_scaler(getattr(torch.amp, "GradScaler", None) or torch.cuda.amp.GradScaler)
-    around(torch.nn.utils.clip_grad, "clip_grad_norm_", clip, torch.nn.utils)
-    hook_startup(torch)
+    around(torch.nn.utils.clip_grad, "clip_grad_norm_", note_gradient_norm, torch.nn.utils)
+    hook_initialization(torch)
     hook_serialization(torch)
     hook_cuda_graphs(torch.cuda.CUDAGraph)
 
@@ -62,7 +64,7 @@ def _hook_every_optimizer(optimizer: Any) -> None:
     """PyTorch passes each optimizer class's `step` through this function once."""
     profiled = optimizer.profile_hook_step
     optimizer.profile_hook_step = staticmethod(
-        lambda step: hooked(profiled(step), _update, _inner_update, usual.update())
+        lambda step: hooked(profiled(step), _update, _inner_update, fast_path.update())
     )
     patch = getattr(optimizer, "_patch_step_function", None)
     if patch is None:
@@ -73,19 +75,19 @@ def _hook_every_optimizer(optimizer: Any) -> None:
         kind = type(self)
         before = vars(kind).get("step")
         patch(self)
-        # These are the classes that cloudpickle copies whole, methods included.
+        # cloudpickle copies these classes whole, so it would pickle our hook with their methods.
         if vars(kind).get("step") is not before and (kind.__module__ == "__main__" or "<locals>" in kind.__qualname__):
-            kind.step = UnpickledHook(kind.step)
+            kind.step = HookLeftOutOfPickles(kind.step)
 
     optimizer._patch_step_function = patch_step
 
 
-class UnpickledHook:
+class HookLeftOutOfPickles:
     """A hooked method that is pickled without its hook, so that loading it does not need trainwatch."""
 
     def __init__(self, method: Any) -> None:
         self._method = method
-        # PyTorch's own mark, which it has put on our hook.
+        # PyTorch sets this mark on our hook. Without it on the original too, a loaded copy would be patched again.
         method.__wrapped__.hooked = True
 
     def __get__(self, instance: object, owner: type | None = None) -> Any:
@@ -99,14 +101,14 @@ def _start_loader(tracker: Tracker, args: Args, named: Named) -> Leave | None:
     loader, at_ns = args[0], now()
     sampler = getattr(loader.batch_sampler, "sampler", None) or loader.sampler
     replicas = getattr(loader.batch_sampler, "num_processes", None) or getattr(sampler, "num_replicas", None)
-    tracker.loops.metrics.replicas = tracker.loops.metrics.replicas or replicas
+    tracker.metrics.replicas = tracker.metrics.replicas or replicas
     place = tracker.placer.before_loader(at_ns)
     if place is None:
         return None
     tracker.parts.begin(DATA_LOADING, place, at_ns)
 
     def leave(batches: Any, error: BaseException | None) -> None:
-        tracker.parts.take_back()
+        tracker.parts.discard()
         # A loader with persistent workers gives the same iterator again.
         tracker.training_batches.pop(id(batches), None)
         tracker.started_loader = (id(batches), at_ns, now())
@@ -131,12 +133,12 @@ def _forward(tracker: Tracker, args: Args, named: Named) -> Leave | None:
     model = args[0]
     if not tracker.guesser.models.is_model(model):
         return None
-    if not tracker.work.is_done:
-        tracker.work.note_forward(model, args[1:], named)
+    if not tracker.mfu.is_done:
+        tracker.mfu.note_forward(model, args[1:], named)
     leave = tracker.parts.forward(model)
-    metrics = tracker.loops.metrics
+    metrics = tracker.metrics
     if metrics.wants_input_size() and leave is not None and tracker.parts.place is STEP:
-        metrics.add_passed(metrics.measure(any_batch_size, model, args[1:] or named))
+        metrics.add_model_input(metrics.measure(any_batch_size, model, args[1:] or named))
     return leave
 
 
@@ -147,8 +149,8 @@ def _zero_grad(tracker: Tracker, args: Args, named: Named) -> Leave | None:
 @proves_training
 def _backward(tracker: Tracker, args: Args, named: Named) -> Leave | None:
     output = args[0] if args else named.get("tensors")
-    if not tracker.work.is_done:
-        tracker.work.note_backward(output)
+    if not tracker.mfu.is_done:
+        tracker.mfu.note_backward(output)
     return tracker.parts.backward(_loss_in(args, named), output)
 
 
@@ -160,8 +162,8 @@ def _loss_in(args: Args, named: Named) -> Any:
 
 def _inner_backward(tracker: Tracker, args: Args, named: Named) -> None:
     if tracker.capturing is not None and tracker.inner is not None:
-        loss = tracker.loops.metrics.before_scaling(_loss_in(args, named))
-        # Of a list, only the fact that it is one is kept.
+        loss = tracker.metrics.before_scaling(_loss_in(args, named))
+        # An empty tuple stands for a list of losses, whose tensors are not needed.
         kept = loss.detach() if hasattr(loss, "detach") else () if isinstance(loss, (list, tuple)) else None
         tracker.inner.append(InnerBackward(kept))
 
@@ -173,7 +175,7 @@ def _inner_update(tracker: Tracker, args: Args, named: Named) -> None:
         return
     # An optimizer's `step` may call its base class's.
     if inner is not None and not (inner and inner[-1][0] is optimizer):
-        inner.append(InnerUpdate(optimizer, tracker.loops.metrics.rate_of(optimizer)))
+        inner.append(InnerUpdate(optimizer, tracker.metrics.rate_of(optimizer)))
 
 
 def _update(tracker: Tracker, args: Args, named: Named) -> Leave | WithArgs | None:
@@ -187,7 +189,7 @@ def _update(tracker: Tracker, args: Args, named: Named) -> Leave | WithArgs | No
 
 def note_unscaled(tracker: Tracker, args: Args, named: Named) -> None:
     """For a method that scales the loss."""
-    tracker.loops.metrics.note_unscaled(args[1] if len(args) > 1 else named.get("outputs", named.get("loss")))
+    tracker.metrics.note_unscaled(args[1] if len(args) > 1 else named.get("outputs", named.get("loss")))
 
 
 def _scaled_update(tracker: Tracker, args: Args, named: Named) -> Leave | None:

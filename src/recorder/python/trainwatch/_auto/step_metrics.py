@@ -9,7 +9,7 @@ from typing import Any
 from .. import _gaps
 from .._errors import describe
 from .._events import SCALARS
-from .._profiler import gpu_reserved_bytes, resident_bytes
+from .._memory import gpu_reserved_bytes, resident_bytes
 from .._recorder import Recorder
 from .names import GPU_MEMORY, GRADIENT_NORM, HOST_MEMORY, LEARNING_RATE, LOSS, SAMPLES_SEEN
 from .tensors import add_tensor
@@ -44,7 +44,7 @@ class StepMetrics:
         self._batch_size = 0
         self.samples_seen = 0
         self._first_sizes: list[int] | None = []
-        self._memory_due_ns = self._short_until_ns = 0
+        self._memory_due_ns = self._fast_until_ns = 0
 
     def measure(self, size_of: Callable[[Any, Any], int], source: Any, batch: Any) -> int:
         try:
@@ -68,7 +68,7 @@ class StepMetrics:
         """With no loader, the first input of each forward pass that leads to a backward pass is the batch."""
         return not (self.has_loader or self._is_pass_counted or self._updates or self._why_inputs_are_ignored)
 
-    def add_passed(self, samples: int) -> None:
+    def add_model_input(self, samples: int) -> None:
         self._is_pass_counted = True
         self.samples_seen += samples
         if not self._batch_size:
@@ -96,8 +96,8 @@ class StepMetrics:
             self._recorder.leave_out(_gaps.LOSS, "backward is called on a list of tensors")
         self.loss = add_tensor(self._recorder, _gaps.LOSS, self.loss, loss)
 
-    def add_plain_backward(self, loss: Any) -> bool:
-        """`add_backward` in short, for a tensor on the CPU and of no subclass. False if it has done nothing."""
+    def add_backward_fast(self, loss: Any) -> bool:
+        """Fast `add_backward`, for a plain `torch.Tensor` on the CPU. False if it has done nothing."""
         if self._unscaled_loss is not None or self.is_loss_given:
             return False
         try:
@@ -117,7 +117,7 @@ class StepMetrics:
             self.loss /= count
 
     def add_gradient_norm(self, norm: Any) -> None:
-        """The last before an update counts."""
+        """Of several norms before one update, the last is recorded."""
         value = add_tensor(self._recorder, _gaps.GRADIENT_NORM, None, norm)
         if value is not None:
             self._values[GRADIENT_NORM + (f"_{self._updates + 1}" if self._updates else "")] = value
@@ -139,7 +139,7 @@ class StepMetrics:
         if rate is not None:
             self._values[LEARNING_RATE + suffix] = rate
         self.has_loss = False
-        # A framework that gives the loss has yet to give the last batch's.
+        # A framework that gives the loss gives the last batch's only after the update.
         if self.loss is not None and not self.is_loss_given:
             self._values[LOSS + suffix], self.loss = self.loss, None
 
@@ -164,14 +164,14 @@ class StepMetrics:
             return
         if at_ns >= self._memory_due_ns:
             self._add_memory(values, at_ns)
-        self._short_until_ns = self._memory_due_ns if SAMPLES_SEEN in values and not is_loss_missing else 0
+        self._fast_until_ns = self._memory_due_ns if SAMPLES_SEEN in values and not is_loss_missing else 0
         recorder.log(step, values)
 
-    def log_next(self, step: int, at_ns: int) -> None:
-        """`log` in short, where that has just counted samples, nothing is left out and all values are plain numbers."""
+    def log_fast(self, step: int, at_ns: int) -> None:
+        """Fast `log`. Falls back to it when memory is due, something is left out, or a value is on a GPU."""
         recorder = self._recorder
-        is_short = at_ns < self._short_until_ns and self.loss is None
-        if not is_short or recorder.gaps or recorder.has_own_loss or recorder.device.is_used:
+        is_fast = at_ns < self._fast_until_ns and self.loss is None
+        if not is_fast or recorder.gaps or recorder.has_own_loss or recorder.device.is_used:
             return self.log(step, at_ns)
         values, self._values, self.has_loss, self._updates = self._values, {}, False, 0
         values[SAMPLES_SEEN] = self.samples_seen * (self.replicas or 1)
@@ -187,7 +187,7 @@ class StepMetrics:
         return is_missing
 
     def _copy_rate(self, rate: Any) -> Any:
-        """A scheduler changes a tensor in place."""
+        """A copy, since a scheduler changes a tensor rate in place."""
         if hasattr(rate, "numel"):
             return add_tensor(self._recorder, _gaps.LEARNING_RATE, None, rate)
         try:

@@ -15,9 +15,9 @@ from .batches import KnownBatches
 from .guessing import Guesser
 from .inner import Inner
 from .loops import Loops
+from .mfu import MfuFacts
 from .parts import Parts
 from .placing import Placer
-from .work import Work
 
 Args = tuple[Any, ...]
 Named = dict[str, Any]
@@ -32,7 +32,7 @@ class Tracker:
         self.loops = Loops(recorder)
         self.metrics = self.loops.metrics
         self.guesser = Guesser(self.loops)
-        self.work = Work(recorder)
+        self.mfu = MfuFacts(recorder)
         # The guesser, or a framework's own placer while that framework runs a loop.
         self.placer: Placer = self.guesser
         # Inside a recorded call. Only the outermost counts.
@@ -42,14 +42,13 @@ class Tracker:
         self.capturing: Any = None
         # Only this thread is recorded. Others, which prefetch batches or write checkpoints, do not delay a step.
         self.thread, self.lane = get_ident(), recorder.spans.lane()
-        # Whether the framework's settings are recorded.
-        self.is_described = False
+        self.has_lightning_settings = False
         # The identity of a loader's newest iterator, and when making it began and ended.
         self.started_loader: tuple[int, int, int] | None = None
         # The loaders' iterators that are known to feed the training, by their identity.
         self.training_batches: dict[int, KnownBatches] = {}
-        # The model has been described, and no GPU is timed. Otherwise a pass or an update cannot take the short way.
-        self.is_usual = False
+        # The facts for MFU have been read and no GPU is timed, so passes and updates may take the fast path.
+        self.allows_fast_path = False
         self.parts = Parts(self)
         recorder.before_finish = self._finish
         recorder.where_in_step = self._where_in_step
@@ -61,15 +60,15 @@ class Tracker:
             self.recorder.watch_this_thread()
         return self.thread == get_ident()
 
-    def wake(self, is_training: bool = False) -> None:
+    def activate(self, is_training: bool = False) -> None:
         """Starts this process's file. A child, such as a loader's worker, gets one only if it trains."""
         if not self.recorder.is_active and (is_training or not _session.is_child()):
-            _session.wanted()
+            _session.activated()
 
-    def pause(self, name: str) -> Leave:
-        """A span for something other than a step, such as a save."""
-        self.placer.before_pause()
-        span = self.recorder.begin_seldom(name)
+    def begin_outside_step(self, name: str) -> Leave:
+        """Begins a span that is no part of a step, such as a checkpoint's save. Returns what ends it."""
+        self.placer.before_outside_step()
+        span = self.recorder.begin_and_flush(name)
         self.is_busy = True
 
         def leave(result: Any, error: BaseException | None) -> None:
@@ -93,6 +92,7 @@ class Tracker:
 
 
 def proves_training(enter: Any) -> Any:
+    """Marks a hook whose call shows that the calling thread is the one that trains."""
     enter.proves_training = True
     return enter
 

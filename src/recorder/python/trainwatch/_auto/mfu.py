@@ -15,7 +15,7 @@ MOST_FORWARDS = 200
 MOST_NODES = 2000
 MATRIX_PRODUCTS = ("MmBackward0", "AddmmBackward0")
 PRECISIONS = {"torch.bfloat16": "bf16", "torch.float16": "fp16", "torch.float32": "fp32"}
-# By the class names of a model's parts.
+# Models for which the MFU formula is wrong: the reason, and a pattern for the class names of their modules.
 UNFIT = {
     "a mixture of experts": r"Expert|Mo[eE](?![a-z])",
     "a convolutional net": r"\btorch\.nn\.modules\.conv\.",
@@ -23,7 +23,7 @@ UNFIT = {
 }
 
 
-class Work:
+class MfuFacts:
     def __init__(self, recorder: Recorder) -> None:
         self.is_done = False
         self._recorder = recorder

@@ -1,7 +1,8 @@
-"""The short way to record a part of a step that is known to be training.
+"""The fast path for the parts of a step that is known to be training.
 
-Between PyTorch's operations our code runs with cold caches, at a quarter of its speed, and a step pays for each line
-and call. So these ask no placer what is known already, and leave to `Parts` what is in doubt or timed on a GPU.
+Between PyTorch's operations our code runs with cold CPU caches, at a quarter of its speed, so every line and call adds
+to the step. These hooks skip the placer where the answer is known. A call that is in doubt, or is timed on a GPU, takes
+the general path through `Parts`.
 """
 
 from __future__ import annotations
@@ -14,21 +15,21 @@ from .names import BACKWARD, DATA_LOADING, FORWARD, UPDATE, ZERO_GRAD
 from .tracker import Args, Named, Tracker
 
 
-class Usual(NamedTuple):
+class FastPath(NamedTuple):
     name: str
-    # Gets the call's time. False, before it has changed anything, for a call that has to go the long way.
+    # Also gets the call's start time. Returns False, having changed nothing, if the call must take the general path.
     enter: Callable[[Tracker, Args, Named, int], object]
     # Runs after a call that raised nothing, with its arguments and its result.
     leave: Callable[[Tracker, Args, Any], None] | None = None
 
 
-def load() -> Usual:
+def load() -> FastPath:
     def enter(tracker: Tracker, args: Args, named: Named, at_ns: int) -> bool:
         if id(args[0]) not in tracker.training_batches:
             return False
         loops = tracker.loops
         if loops.has_updated and not tracker.guesser.held:
-            loops.next_step(at_ns)
+            loops.next_step_fast(at_ns)
         return loops.is_mid_step
 
     def leave(tracker: Tracker, args: Args, batch: Any) -> None:
@@ -39,34 +40,34 @@ def load() -> Usual:
         else:
             metrics.add_loaded(metrics.measure(loader_batch_size, batches, batch))
 
-    return Usual(DATA_LOADING, enter, leave)
+    return FastPath(DATA_LOADING, enter, leave)
 
 
-def forward(is_grad_enabled: Callable[[], bool]) -> Usual:
+def forward(is_grad_enabled: Callable[[], bool]) -> FastPath:
     def enter(tracker: Tracker, args: Args, named: Named, at_ns: int) -> object:
         return (
             tracker.loops.is_mid_step
-            and tracker.is_usual
+            and tracker.allows_fast_path
             and id(args[0]) in tracker.guesser.models.trained
             and args[0].training
             and is_grad_enabled()
             and (tracker.metrics.has_loader or not tracker.metrics.wants_input_size())
         )
 
-    return Usual(FORWARD, enter)
+    return FastPath(FORWARD, enter)
 
 
-def zero_grad() -> Usual:
-    return Usual(ZERO_GRAD, lambda tracker, args, named, at_ns: tracker.loops.is_mid_step)
+def zero_grad() -> FastPath:
+    return FastPath(ZERO_GRAD, lambda tracker, args, named, at_ns: tracker.loops.is_mid_step)
 
 
-def backward(plain_tensor: type[Any]) -> Usual:
+def backward(plain_tensor: type[Any]) -> FastPath:
     def enter(tracker: Tracker, args: Args, named: Named, at_ns: int) -> bool:
         # `loss.backward()` passes the loss, and None for its gradient.
-        if not (tracker.loops.is_mid_step and tracker.is_usual) or len(args) < 2 or args[1] is not None:
+        if not (tracker.loops.is_mid_step and tracker.allows_fast_path) or len(args) < 2 or args[1] is not None:
             return False
         loss = args[0]
-        if type(loss) is not plain_tensor or not loss.is_cpu or not tracker.metrics.add_plain_backward(loss):
+        if type(loss) is not plain_tensor or not loss.is_cpu or not tracker.metrics.add_backward_fast(loss):
             return False
         if tracker.placer is tracker.guesser:
             tracker.inner = []
@@ -77,12 +78,12 @@ def backward(plain_tensor: type[Any]) -> Usual:
         if inner:
             tracker.parts.count_updates_in_backward(inner)
 
-    return Usual(BACKWARD, enter, leave)
+    return FastPath(BACKWARD, enter, leave)
 
 
-def update() -> Usual:
+def update() -> FastPath:
     def enter(tracker: Tracker, args: Args, named: Named, at_ns: int) -> bool:
-        if not (tracker.loops.is_mid_step and tracker.is_usual) or named or len(args) > 1:
+        if not (tracker.loops.is_mid_step and tracker.allows_fast_path) or named or len(args) > 1:
             return False
         tracker.placer.before_update(args[0], at_ns)
         return True
@@ -92,4 +93,4 @@ def update() -> Usual:
         loops.has_updated, loops.is_mid_step = True, False
         metrics.add_update(metrics.rate_of(args[0]))
 
-    return Usual(UPDATE, enter, leave)
+    return FastPath(UPDATE, enter, leave)

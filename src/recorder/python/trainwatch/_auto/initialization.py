@@ -1,4 +1,4 @@
-"""Hooks the initialisations."""
+"""Hooks the set-up of process groups, loaders, models and optimizers."""
 
 from __future__ import annotations
 
@@ -9,12 +9,12 @@ from typing import Any
 from .._recorder import Recorder
 from .._spans import Span
 from .names import DISTRIBUTED_INIT, LOADER_INIT, MODEL_INIT, OPTIMIZER_INIT
-from .patching import Args, Named, around, hooked, pause
+from .patching import Args, Named, around, hooked, timed_as
 from .tracker import Leave, Tracker, proves_training
 
 
-def hook_startup(torch: Any) -> None:
-    around(torch.utils.data.DataLoader, "__init__", pause(LOADER_INIT))
+def hook_initialization(torch: Any) -> None:
+    around(torch.utils.data.DataLoader, "__init__", timed_as(LOADER_INIT))
     around(torch.optim.Optimizer, "__init__", _make_optimizer)
     if torch.distributed.is_available():
         around(torch.distributed.distributed_c10d, "init_process_group", _join_group, torch.distributed)
@@ -23,18 +23,18 @@ def hook_startup(torch: Any) -> None:
 
 
 def hook_fsdp(fsdp: Any) -> None:
-    around(fsdp.FullyShardedDataParallel, "__init__", pause(MODEL_INIT))
-    around(fsdp.FullyShardedDataParallel, "clip_grad_norm_", clip)
+    around(fsdp.FullyShardedDataParallel, "__init__", timed_as(MODEL_INIT))
+    around(fsdp.FullyShardedDataParallel, "clip_grad_norm_", note_gradient_norm)
 
 
-def clip(tracker: Tracker, args: Args, named: Named) -> Leave:
-    return lambda norm, error: tracker.loops.metrics.add_gradient_norm(norm)
+def note_gradient_norm(tracker: Tracker, args: Args, named: Named) -> Leave:
+    return lambda norm, error: tracker.metrics.add_gradient_norm(norm)
 
 
 @proves_training
 def _make_optimizer(tracker: Tracker, args: Args, named: Named) -> Leave:
-    tracker.wake()
-    end_span = tracker.pause(OPTIMIZER_INIT)
+    tracker.activate()
+    end_span = tracker.begin_outside_step(OPTIMIZER_INIT)
 
     def leave(result: Any, error: BaseException | None) -> None:
         end_span(result, error)
@@ -48,8 +48,8 @@ def _make_optimizer(tracker: Tracker, args: Args, named: Named) -> Leave:
 def _join_group(tracker: Tracker, args: Args, named: Named) -> Leave:
     if named.get("rank", -1) >= 0 and named.get("world_size", -1) > 0:
         tracker.recorder.set_rank(named["rank"], named["world_size"])
-    tracker.wake(is_training=True)
-    end_span = tracker.pause(DISTRIBUTED_INIT)
+    tracker.activate(is_training=True)
+    end_span = tracker.begin_outside_step(DISTRIBUTED_INIT)
 
     def leave(result: Any, error: BaseException | None) -> None:
         end_span(result, error)
@@ -61,12 +61,12 @@ def _join_group(tracker: Tracker, args: Args, named: Named) -> Leave:
 
 
 def _replicate(tracker: Tracker, args: Args, named: Named) -> Leave:
-    end_span = tracker.pause(MODEL_INIT)
+    end_span = tracker.begin_outside_step(MODEL_INIT)
 
     def leave(result: Any, error: BaseException | None) -> None:
         end_span(result, error)
         if error is None:
-            tracker.loops.metrics.replicas = args[0].process_group.size()
+            tracker.metrics.replicas = args[0].process_group.size()
 
     return leave
 
@@ -76,13 +76,16 @@ def _keep_parameter(module: object, name: str, parameter: object) -> None:
 
 
 def _make_parameter(tracker: Tracker, args: Args, named: Named) -> None:
-    """A model's constructor cannot be wrapped: Lightning reads the call stack to find its arguments."""
+    """Times a model's constructor from its first parameter on.
+
+    The constructor itself cannot be wrapped, since Lightning reads the call stack to find its arguments.
+    """
     if tracker.loops.training is not None or sys.gettrace() is not None:
         return
     constructor = _outermost_constructor(sys._getframe())
     if constructor is not None:
-        tracker.wake()
-        _end_on_return(constructor, tracker.recorder, tracker.recorder.begin_seldom(MODEL_INIT))
+        tracker.activate()
+        _end_on_return(constructor, tracker.recorder, tracker.recorder.begin_and_flush(MODEL_INIT))
 
 
 def _outermost_constructor(frame: FrameType | None) -> FrameType | None:

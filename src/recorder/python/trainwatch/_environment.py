@@ -1,4 +1,4 @@
-"""Which process of the job this is."""
+"""What launchers and `trainwatch run` say through environment variables, such as which rank this process is."""
 
 from __future__ import annotations
 
@@ -6,6 +6,9 @@ import os
 
 from ._events import VERSION
 
+LOGDIR_VARIABLE = "TRAINWATCH_LOGDIR"
+# Set by `trainwatch run`, which sees the job's exit code and records it itself.
+RUNNER_VARIABLE = "TRAINWATCH_RUN_PID"
 # The first that is set counts. Slurm's come last: in a batch script, every rank that mpirun starts inherits the
 # script's own SLURM_PROCID.
 RANK_VARIABLES = ("RANK", "OMPI_COMM_WORLD_RANK", "PMI_RANK", "SLURM_PROCID")
@@ -13,13 +16,9 @@ SIZE_VARIABLES = ("WORLD_SIZE", "OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "SLURM_STEP_
 
 
 def number_in(*variables: str, default: int | None = None) -> int | None:
+    """The value of the first of `variables` that holds a whole number."""
     values = (os.environ.get(name, "") for name in variables)
     return next((int(value) for value in values if value.isdecimal()), default)
-
-
-def speaks_for_job(rank: int | None, world_size: int | None) -> bool:
-    """Jobs print from their first rank or, with pipeline parallelism, their last."""
-    return not rank or rank + 1 == world_size
 
 
 def header(rank: int | None, world_size: int | None) -> dict[str, object]:
