@@ -76,7 +76,10 @@ describe.runIf(process.platform === 'linux')('with and without run', () => {
     const print = underRun(logdir, ['printenv', 'TRAINWATCH_LOGDIR']);
     const first = startProcess(underRun(logdir, ['sh', '-c', 'echo ready; exec tail -f /dev/null']));
     await expect.poll(() => first.output.stdout, { timeout: 30_000 }).toBe('ready\n');
-    const [second, rank] = await Promise.all([succeed(print), succeed(print, { env: { PMI_RANK: '1' } })]);
+    const [second, rank] = await Promise.all([
+      succeed(print),
+      succeed(print, { env: { PMI_RANK: '1', SLURM_PROCID: '0' } }),
+    ]);
     expect(second.stdout).toContain(`${logdir}/job-`);
     expect(second.stderr).toContain(second.stdout);
     expect(rank).toMatchObject({ stdout: `${logdir}\n`, stderr: '' });

@@ -5,7 +5,7 @@ import { orUnknown } from '../../probes/or-unknown.ts';
 import { claim } from '../probe/claim.ts';
 import { nodeName } from '../probe/node-name.ts';
 
-const RANK_VARIABLES = ['RANK', 'NODE_RANK', 'SLURM_PROCID', 'OMPI_COMM_WORLD_RANK', 'PMI_RANK', 'PMIX_RANK'];
+const RANK_VARIABLES = ['RANK', 'NODE_RANK', 'OMPI_COMM_WORLD_RANK', 'PMI_RANK', 'PMIX_RANK', 'SLURM_PROCID'];
 /** How long a job that has not begun to train may keep its folder to itself. A hang at the start must show in the end. */
 const START_UP_SEC = 60;
 const START_UP_IN_OWN_FOLDER_SEC = 600;
