@@ -43,6 +43,7 @@ export class Logs {
   readonly readsStdin: boolean;
   /** Whether a pipe is still open. */
   isPiped = false;
+  hasPlanned = false;
   /** The job whose logs were found from its processes, as it was last seen. */
   runningJob?: RunningJob & { hasEnded?: boolean };
   readonly pid?: number;
@@ -124,6 +125,7 @@ export class Logs {
   }
 
   plan(nowSec: number): void {
+    this.hasPlanned = true;
     for (const tail of this.tails) tail.plan(nowSec);
     if (!this.runningJob?.hasEnded) this.pane?.poll(nowSec);
   }
@@ -168,7 +170,7 @@ export class Logs {
     for (const [logdir, tail] of tails) if (!wanted.includes(logdir)) for (const file of tail.files) file.drop();
     this.logdirs.splice(0, tails.size, ...wanted);
     this.tails.splice(0, tails.size, ...wanted.map((root) => tails.get(root) ?? this.tailOf(root)));
-    if (!job.pane || this.pane) return;
+    if (!job.pane || job.pane.terminal === this.pane?.pane.terminal) return;
     const name = `tmux pane ${job.pane.id}`;
     this.pane = new PaneLog(job.pane, { path: posix.join(job.cwd ?? '/', name), name }, this.consoleFormat, this.store);
   }

@@ -10,3 +10,6 @@ export function outermost(logdirs: string[]): string[] {
     paths.some((other, otherAt) => (other === path ? otherAt < at : isInside(path, other)));
   return logdirs.filter((_, at) => !isCovered(paths[at]!, at));
 }
+
+export const overlap = (paths: string[], others: string[]): boolean =>
+  paths.some((path) => others.some((other) => isInside(path, other) || isInside(other, path)));

@@ -11,8 +11,9 @@ export class ReadProgress {
   constructor(private readonly logs: Logs) {}
 
   get hasCaughtUp(): boolean {
-    const { tails, hasWork } = this.logs;
-    this.isFirstReadOver ||= !hasWork && tails.every((tail) => tail.rootExists !== undefined);
+    const { tails, hasWork, hasPlanned } = this.logs;
+    // With --pid there are no tails until the job has been looked for.
+    this.isFirstReadOver ||= hasPlanned && !hasWork && tails.every((tail) => tail.rootExists !== undefined);
     return this.isFirstReadOver;
   }
 

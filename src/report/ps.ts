@@ -1,5 +1,7 @@
 // The running jobs, for scripts and for people.
+
 import type { ListedJob } from '../model/running-job.ts';
+import { asTyped } from '../wording/command.ts';
 import { formatCount, formatDuration } from '../wording/quantities.ts';
 import { printable } from '../wording/text.ts';
 import { SCHEMA_VERSION } from './json.ts';
@@ -30,7 +32,7 @@ export function psText(jobs: ListedJob[]): string {
   if (jobs.length === 0) return 'no training job of yours is running on this host\n';
   const [heading, ...rows] = table([['pid', 'state', 'step', 'per step', 'ranks', 'gpus'], ...jobs.map(row)], 2);
   const body = jobs.flatMap((job, at) => [
-    `${rows[at]}  ${printable(job.command)}`,
+    `${rows[at]}  ${printable(asTyped(job.command))}`,
     ...details(job).map((text) => `  ${printable(text)}`),
   ]);
   return `${[`${heading}  command`, ...body].join('\n')}\n`;

@@ -41,7 +41,11 @@ describe('list', () => {
       { job: '0', best: null },
     ]);
     expect(namesOf(listed(logdir, '--by', 'val_acc', '--best', 'lowest'))).toEqual(['a', 'b', '0']);
-    expect(trainwatch(['list', logdir, '--by', 'acc'])).toMatchObject({ status: 2, stdout: '' });
+    expect(trainwatch(['list', logdir, '--by', 'acc'])).toMatchObject({
+      status: 2,
+      stdout: '',
+      stderr: expect.stringContaining('nearest: "val_acc"'),
+    });
   });
 
   test('groups the jobs that differ only by seed', async () => {

@@ -114,3 +114,21 @@ test('with no job it offers Slurm jobs and nearby logs, and opens a job that sta
   renameSync(join(madeUpProc([{ pid: 11, command: 'python last.py' }]).MADE_UP_PROC, '11'), join(MADE_UP_PROC, '11'));
   await pane.waitFor('Just started: last.py');
 });
+
+test('a job that is started again on the same logs takes the place of the one that ended', async () => {
+  const cwd = tempFolder();
+  onTestFinished(() => killProcessesIn(cwd));
+  const startJob = (firstStep) => {
+    const output = openSync(join(cwd, 'train.log'), 'a');
+    const args = [join(JOBS, 'logger_job.py'), 'print', String(firstStep)];
+    const job = spawn(pythonWith('torch'), args, { cwd, stdio: ['ignore', output, output] });
+    closeSync(output);
+    return job;
+  };
+  const first = startJob(10_000);
+  const pane = startTrainwatch(['--pid', String(first.pid)], { env: { PATH: confinedPath() } });
+  await pane.waitFor('print 10000', showsStepAfter(10_000));
+  first.kill('SIGKILL');
+  startJob(20_000);
+  await pane.waitFor('print 20000', showsStepAfter(20_000));
+});

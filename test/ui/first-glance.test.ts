@@ -322,6 +322,12 @@ describe('the spans', () => {
   });
 });
 
+test('a pane that is opened below a diagnosis gets half of the rows that are left', async () => {
+  const { lines } = (await JOBS.crashed()).press('6');
+  const [body, pane] = [/─ \[\d\]/, /─ \[6\] findings/].map((title) => lines.findIndex((line) => title.test(line)));
+  expect(lines.length - 1 - pane).toBeGreaterThanOrEqual((lines.length - 1 - body) >> 1);
+});
+
 test('a job that died before its first step shows its output', async () => {
   const { text } = await screenOf({ 'train.log': `loading the tokenizer\n${TRACEBACK}` }, 600);
   expect(text).toMatch(/it logged no step[\s\S]*console · train\.log[\s\S]*loading the tokenizer/);

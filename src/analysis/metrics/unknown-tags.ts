@@ -12,11 +12,14 @@ export function unknownTags(metrics: readonly Metric[], tags: JobOptions['tags']
   const labels = metrics.map(({ label }) => label);
   return Object.entries(tags)
     .filter(([, tag]) => tag !== undefined && !hasTag(metrics, tag))
-    .map(([role, tag]) => {
-      const nearest = nearestNames(tag, labels)
-        .slice(0, MOST_SUGGESTED)
-        .map((label) => `"${label}"`);
-      const hint = nearest.length > 0 ? `; nearest: ${nearest.join(', ')}` : '';
-      return { file: `--${role.replaceAll('_', '-')}-tag`, message: `the job has no tag "${tag}"${hint}` };
-    });
+    .map(([role, tag]) => ({
+      file: `--${role.replaceAll('_', '-')}-tag`,
+      message: `the job has no tag "${tag}"${nearestHint(tag, labels)}`,
+    }));
+}
+
+/** Follows a message that `tag` is not among `labels`. */
+export function nearestHint(tag: string, labels: Iterable<string>): string {
+  const nearest = nearestNames(tag, labels).slice(0, MOST_SUGGESTED);
+  return nearest.length > 0 ? `; nearest: ${nearest.map((label) => `"${label}"`).join(', ')}` : '';
 }

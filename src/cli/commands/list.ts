@@ -1,3 +1,4 @@
+import { nearestHint } from '../../analysis/metrics/unknown-tags.ts';
 import { sweepView } from '../../engine/views/sweep.ts';
 import { toJson } from '../../report/json.ts';
 import { markdownTable, markdownText } from '../../report/markdown.ts';
@@ -18,8 +19,10 @@ export async function list(
   if (engine.logs.jobs.length === 0) requireData(engine.logs);
   const sweep = sweepView(engine, Date.now() / 1000);
   if (flags.run && sweep.jobs.length === 0) throw new UsageError(`no run matches ${flags.run.join(' or ')}`);
-  if (flags.by !== undefined && !sweep.by)
-    throw new UsageError(`--by: no job has the tag "${flags.by}". "trainwatch stats" lists the tags`);
+  if (flags.by !== undefined && !sweep.by) {
+    const tags = engine.logs.store.runs.flatMap((run) => run.tags);
+    throw new UsageError(printable(`--by: no job has the tag "${flags.by}"${nearestHint(flags.by, tags)}`));
+  }
   if (sweep.by?.isDirectionGuessed)
     warn(`taking the lowest ${sweep.by.label} for the best; --best highest turns that round`);
 

@@ -1,4 +1,5 @@
 // Finds this user's training jobs on this host, and each one's logs.
+
 import { clamp } from '../../analysis/numbers/robust.ts';
 import type { RunningJob } from '../../model/running-job.ts';
 import { type Clues, cluesOf } from '../../probes/jobs/clues.ts';
@@ -7,7 +8,7 @@ import { ProcessScanner, type ProcessTable } from '../../probes/jobs/scanner.ts'
 import { UsageMeter } from '../../probes/jobs/usage.ts';
 import { folderOf } from '../../probes/process-table.ts';
 import { maskedCommand } from '../../wording/secrets.ts';
-import { isInside } from '../paths.ts';
+import { isInside, overlap } from '../paths.ts';
 import { type Evidence, type Guard, LogFiles } from './log-files.ts';
 import { logsOfEach } from './ownership.ts';
 import { CLOCK_SLACK_SEC } from './whole-job.ts';
@@ -104,6 +105,14 @@ export class JobFinder {
     });
   }
 
+  /** The only job that has started since `sinceSec` and writes to one of `logs`. */
+  successorIn(logs: string[], sinceSec: number): number | undefined {
+    const [only, another] = this.groups.filter(
+      ({ root }) => root.startSec >= sinceSec && overlap(this.found.get(root.pid)?.logs ?? [], logs),
+    );
+    return another ? undefined : only?.root.pid;
+  }
+
   private withoutLeftBehind(evidence: Evidence): Evidence {
     const ended = [...this.leftBehind];
     const candidates = evidence.candidates.filter(
@@ -131,6 +140,5 @@ function shareFolders(a: Clues, b: Clues): boolean {
     ...clues.outputs,
     ...clues.openFiles,
   ];
-  const others = placesOf(b);
-  return placesOf(a).some((place) => others.some((other) => isInside(place, other) || isInside(other, place)));
+  return overlap(placesOf(a), placesOf(b));
 }

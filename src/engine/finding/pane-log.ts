@@ -88,8 +88,9 @@ export class PaneLog {
   private decode(added: Buffer, times: { modifiedSec: number; nowSec: number; isLive: boolean }): void {
     this.end = Buffer.concat([this.end, added]).subarray(-END_BYTES);
     const bytes = Buffer.concat([this.unread, added]);
-    this.reading.forgetLeftover();
     const next = this.decoder.push(bytes, this.offset, true);
+    // A pane always ends in an open line, such as the shell's prompt, so that is not worth a note.
+    this.reading.forgetLeftover();
     this.unread = bytes.subarray(next - this.offset);
     this.offset = next;
     this.reading.publish({ ...times, sizeBytes: next, blockBytes: 0 });

@@ -66,7 +66,10 @@ export function slotFor(name: PaneName, scene: Scene, screenRows: number): Slot 
   const most = rowsWanted([slot], 'spare');
   const asked = [
     upTo(isInUse ? 'asked' : 'least', Math.min(most, FEWEST_ASKED_ROWS)),
-    upTo(isInUse ? 'glance' : 'main', Math.min(most, Math.max(screenRows >> 1, FEWEST_ASKED_ROWS))),
+    upTo(
+      !isInUse ? 'main' : view.chosenPanes[name] ? 'least' : 'glance',
+      Math.min(most, Math.max(screenRows >> 1, FEWEST_ASKED_ROWS)),
+    ),
   ];
   return { ...slot, wants: [...asked, ...slot.wants.map(({ tier, rows }) => upTo(tier, rows))] };
 }
