@@ -8,6 +8,7 @@ import type { Job } from './jobs/job.ts';
 import { settingsOf } from './jobs/settings.ts';
 import { axisMetric } from './metrics/axis.ts';
 import { cappedMetrics } from './metrics/capped.ts';
+import { EpochNumbered } from './metrics/epoch-numbered.ts';
 import { MetricLister } from './metrics/listing.ts';
 import { countsEpochs, hasCountedSteps, intervalOf, type Metric } from './metrics/metric.ts';
 import { innermostOpen } from './spans/open-spans.ts';
@@ -39,11 +40,12 @@ function listingOf(all: readonly Metric[]): Listing {
 /** Analyses one job. It keeps state between updates, so that each costs only as much as the new data. */
 export class JobAnalysis {
   private readonly lister: MetricLister;
+  private readonly epochNumbered = new EpochNumbered();
   private readonly spans = new JobSpans();
   private readonly stepTimeFinder = new StepTimeFinder();
   private readonly speed: SpeedAnalysis;
   private readonly losses = new LossAnalysis();
-  private latest?: { outline: JobOutline; listing: Listing; revision: number; facts?: JobFacts };
+  private latest?: { outline: JobOutline; logged: Listing; listing: Listing; revision: number; facts?: JobFacts };
 
   constructor(private readonly options: JobOptions = {}) {
     this.lister = new MetricLister(options);
@@ -56,8 +58,10 @@ export class JobAnalysis {
     const { revision } = job;
     if (known?.revision === revision) return known.outline;
 
-    const listing = known?.listing ?? listingOf(this.lister.list(job));
-    const axis = axisMetric(listing.stepped);
+    const logged = known?.logged ?? listingOf(this.lister.list(job));
+    const axis = axisMetric(logged.stepped);
+    const placed = this.epochNumbered.onStepsOf(axis, logged.all, logged.cappedStepped);
+    const listing = [logged, known?.listing].find((each) => each?.all === placed) ?? listingOf(placed);
     const [spans] = this.spans.ranks(job, 1);
     const { best, wall } = this.stepTimeFinder.find(listing.cappedStepped, axis, spans);
     const outline = {
@@ -69,7 +73,7 @@ export class JobAnalysis {
       stepTimes: best,
       wallTimes: wall,
     };
-    this.latest = { outline, listing, revision };
+    this.latest = { outline, logged, listing, revision };
     return outline;
   }
 

@@ -91,7 +91,7 @@ export class MetricLister {
   }
 
   private onAxis(series: SeriesView, axis: SeriesView): SeriesView {
-    if (!this.restepped.has(series)) this.restepped.set(series, new ResteppedSeries(series, axis));
+    if (!this.restepped.has(series)) this.restepped.set(series, new ResteppedSeries(series, axis, 'value'));
     return this.restepped.get(series)!;
   }
 

@@ -6,7 +6,7 @@ const MOST_PARTNERS = 2;
 
 const stemsByList = new WeakMap<readonly Metric[], Map<string, Metric[]>>();
 
-/** A training metric's evaluation curves, or an evaluation metric's training curve. */
+/** A training metric's evaluation curves, or an evaluation metric's training curve. Of several training curves, the first has them. */
 export function trainEvalPairOf(metric: Metric, metrics: readonly Metric[]): Metric[] {
   if (!stemsByList.has(metrics))
     stemsByList.set(
@@ -14,7 +14,7 @@ export function trainEvalPairOf(metric: Metric, metrics: readonly Metric[]): Met
       groupBy(metrics, ({ label }) => withoutSplit(label)),
     );
   const alike = stemsByList.get(metrics)!.get(withoutSplit(metric.label)) ?? [];
-  return alike
-    .filter(({ isEvaluation }) => isEvaluation !== metric.isEvaluation)
-    .slice(0, metric.isEvaluation ? 1 : MOST_PARTNERS);
+  const training = alike.find(({ isEvaluation }) => !isEvaluation);
+  if (metric.isEvaluation) return training ? [training] : [];
+  return metric === training ? alike.filter(({ isEvaluation }) => isEvaluation).slice(0, MOST_PARTNERS) : [];
 }

@@ -19,7 +19,7 @@ import {
   type ListedMetric,
   lastValueOf,
 } from './metric-list.ts';
-import { MOST_READ, minorAmong } from './minor-metrics.ts';
+import { MOST_READ, minorAmong, repeatsEarlier } from './minor-metrics.ts';
 import { trendOf, wholeExtent } from './whole-run.ts';
 
 const MOST_RESULTS = 3;
@@ -112,7 +112,11 @@ export function metricRows(
 /** The first evaluation objectives, or else the first objective of training. */
 export function resultsOf({ all }: MetricList, hasMovingTarget: boolean): Result[] {
   const objectives = all.filter(
-    (each) => !each.metric?.isSecondary && goalOf(each, hasMovingTarget) && each.series.points.length > 0,
+    (each, at) =>
+      !each.metric?.isSecondary &&
+      goalOf(each, hasMovingTarget) &&
+      each.series.points.length > 0 &&
+      !repeatsEarlier(all, at),
   );
   const heldOut = objectives.filter(({ metric }) => metric!.isEvaluation).slice(0, MOST_RESULTS);
   return (heldOut.length > 0 ? heldOut : objectives.slice(0, 1)).map((each) => {

@@ -9,7 +9,7 @@ import { wholeExtent } from './whole-run.ts';
 const FEWEST_CONSTANT_POINTS = 10;
 const COMPARED_POINTS = 3;
 /** What a logger that writes few digits can lose. */
-const ROUNDING_SHARE = 1e-4;
+const ROUNDING_SHARE = 1e-3;
 /** Reading a series brings it up to date, which is too costly to do for a long list. */
 export const MOST_READ = 100;
 /** A job has one of each, whatever a second logger calls it. */
@@ -28,20 +28,30 @@ export function minorAmong(all: readonly ListedMetric[], stepTime: Metric | unde
     if (metric.isSecondary || role === 'copy' || role === 'bookkeeping' || isFromBar(metric)) return true;
     if (!isEvaluation && (firstFormats.get(role) ?? format) !== format) return true;
     if (all.length > MOST_READ) return false;
-    if (all.slice(0, at).some((earlier) => earlier.metric && repeats(metric, earlier.metric))) return true;
+    if (repeatsEarlier(all, at)) return true;
     return !NEVER_CONSTANT.includes(role) && isConstant(metric.series.points);
   });
 }
 
-/** Whether a second logger holds the same numbers under another name. Loggers differ in whether steps count from 0 or 1. */
+export const repeatsEarlier = (all: readonly ListedMetric[], at: number): boolean =>
+  all.length <= MOST_READ &&
+  all.slice(0, at).some(({ metric }) => metric && all[at]!.metric && repeats(all[at]!.metric, metric));
+
+/** Whether a second logger holds the same numbers under another name, perhaps as percentages. */
 function repeats(metric: Metric, earlier: Metric): boolean {
   if (metric.format === earlier.format || metric.role !== earlier.role || metric.role === 'other') return false;
   const [{ points }, { points: others }] = [metric.series, earlier.series];
-  if (metric.isEvaluation !== earlier.isEvaluation || points.length < COMPARED_POINTS) return false;
-  const isAlike = (value: number, at: number, shift: number): boolean =>
-    Math.abs(valueAtStep(others, points.stepAt(at) + shift) - value) <= ROUNDING_SHARE * Math.abs(value);
-  const first = points.values(0, COMPARED_POINTS);
-  return others.length > 0 && [0, 1, -1].some((shift) => first.every((value, at) => isAlike(value, at, shift)));
+  if (metric.isEvaluation !== earlier.isEvaluation || Math.min(points.length, others.length) < COMPARED_POINTS)
+    return false;
+  const first = [...points.values(0, COMPARED_POINTS)];
+  // Loggers differ in whether steps count from 0 or 1, and a console's may be only estimates.
+  const counterparts = [
+    [...others.values(0, COMPARED_POINTS)],
+    ...[0, 1, -1].map((shift) => first.map((_, at) => valueAtStep(others, points.stepAt(at) + shift))),
+  ];
+  const isAlike = (values: number[], scale: number): boolean =>
+    first.every((value, at) => Math.abs(scale * values[at]! - value) < ROUNDING_SHARE * Math.abs(value));
+  return counterparts.some((values) => [1, 100, 0.01].some((scale) => isAlike(values, scale)));
 }
 
 function isConstant(points: Points): boolean {

@@ -1,4 +1,5 @@
 // What `summary` says of a job, and of the sweep that it is in.
+
 import { posix } from 'node:path';
 import type { JobFacts } from '../../analysis/job-facts.ts';
 import type { Job } from '../../analysis/jobs/job.ts';
@@ -11,6 +12,7 @@ import { chartOf } from '../charts/chart.ts';
 import { type DrawnJob, metricSubject } from '../charts/subjects.ts';
 import type { Engine } from '../engine.ts';
 import { allMetrics, type ListedMetric, lastValueOf } from './metric-list.ts';
+import { repeatsEarlier } from './minor-metrics.ts';
 import { sweepView } from './sweep.ts';
 import { TimelineView } from './timeline.ts';
 
@@ -39,7 +41,8 @@ export function summaryView(engine: Engine, latest: Job, nowSec: number): JobSum
   const job = best ?? latest;
   const facts = engine.watchOf(job).facts(job);
   const listed = allMetrics(facts).filter(
-    ({ metric, series }) => series.points.length > 0 && !metric?.isSecondary && !NOT_DRAWN.includes(metric?.role),
+    ({ metric, series }, at, all) =>
+      series.points.length > 0 && !metric?.isSecondary && !NOT_DRAWN.includes(metric?.role) && !repeatsEarlier(all, at),
   );
   const constants = new Set(listed.filter(isConstant));
   const drawable = withoutPartners(
