@@ -13,9 +13,7 @@ import { gpusInUse } from './job-gpus.ts';
 import type { Found, Rule } from './rule.ts';
 
 /** Nothing says how long a job's first validation or checkpoint should take. */
-const LONGEST_FIRST_PAUSE_SEC = 2 * 3600;
-/** A validation is taken to last no longer than this share of the training before it. */
-const LONGEST_VALIDATION_SHARE = 0.5;
+const FIRST_SPAN_DOUBT_SEC = 2 * 3600;
 
 export const stalled: Rule = {
   code: 'stalled',
@@ -42,8 +40,7 @@ export const stalled: Rule = {
     const blame = stacks
       ? blameFrom(stacks, facts.ranks, nowSec)
       : { rank: odd?.rank, host: odd?.host, action: odd ? pySpyAdvice(odd) : actionOn(writer, facts.ranks.length) };
-    const doubt = mayBeFirstValidation(facts, silentSec) ? 'It may be in its first validation. ' : '';
-    const action = writer?.isSuspended ? `Continue it: kill -CONT ${writer.pid}.` : `${doubt}${blame.action}`;
+    const action = writer?.isSuspended ? `Continue it: kill -CONT ${writer.pid}.` : blame.action;
     return [{ severity: isSure(facts, liveness) ? 'critical' : 'warning', step, ...blame, evidence, action }];
   },
 };
@@ -81,24 +78,12 @@ function spinningWords(liveness: Liveness, environment: Environment): string {
     : '';
 }
 
-function isSure(facts: RuleFacts, { writer, silentSec }: Liveness): boolean {
-  const { openSpan, stepsLeft } = facts;
+function isSure({ openSpan, stepsLeft }: RuleFacts, { writer, silentSec }: Liveness): boolean {
   if (writer?.isSuspended) return true;
   // A process can go on to other work after its training has ended.
-  if (!openSpan) return stepsLeft !== undefined && !mayBeFirstValidation(facts, silentSec);
+  if (!openSpan) return stepsLeft !== undefined;
   const { group } = openSpan;
-  return group.durations.length > 0 || spansWholeJob(group) || silentSec >= LONGEST_FIRST_PAUSE_SEC;
-}
-
-/** Without spans, a validation logs nothing until it ends. One that recurs has come by the middle of the job. */
-function mayBeFirstValidation(
-  { step = 0, totalSteps = 0, speed, metrics, spanTrees }: RuleFacts,
-  silentSec: number,
-): boolean {
-  const isTraced = spanTrees.some(({ hasTrace }) => hasTrace);
-  if (isTraced || step > totalSteps / 2 || metrics.some(({ isEvaluation }) => isEvaluation)) return false;
-  const trainedSec = step * (speed?.stepTimeSec.mean ?? 0);
-  return silentSec < Math.min(LONGEST_FIRST_PAUSE_SEC, LONGEST_VALIDATION_SHARE * trainedSec);
+  return group.durations.length > 0 || spansWholeJob(group) || silentSec >= FIRST_SPAN_DOUBT_SEC;
 }
 
 function actionOn(writer: Liveness['writer'], rankCount: number): string {

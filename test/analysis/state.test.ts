@@ -33,19 +33,6 @@ describe('silence', () => {
     expect([verdict.state, codesOf(verdict)]).toEqual([state, state === 'stalled' ? ['stalled critical'] : []]);
   });
 
-  test.each([
-    ['may be its first validation', 1500, {}, 'warning'],
-    ['is over half as long as the training so far', 2500, {}, 'critical'],
-    ['is over two hours long', 7500, { stepSec: 50 }, 'critical'],
-    ['comes after half of its steps', 1500, { totalSteps: 700 }, 'critical'],
-    ['follows a validation', 1500, { validatesAt: 200 }, 'critical'],
-  ])('a silence that %s', async (_, silentSec, { stepSec = 10, totalSteps = 2000, validatesAt }, severity) => {
-    const values = (step) => ({ ...falling(step), ...(step === validatesAt && { val_loss: 1 }) });
-    const events = eventFile({ to: 400, stepSec, startSec: NOW_SEC - silentSec - 400 * stepSec, values });
-    const verdict = await verdictOf(writtenAt(tempFolder({ [LOG]: events }), NOW_SEC - silentSec), { totalSteps });
-    expect(codesOf(verdict)).toEqual([`stalled ${severity}`]);
-  });
-
   test('steps that count from 0 end one short of the total', async () => {
     expect((await verdictOf(silentFor(600, { from: 0, to: 99 }), { totalSteps: 100 })).state).toBe('finished');
   });
