@@ -1,6 +1,9 @@
 // Finds a job's ranks among this host's Python processes.
+
 import { firstWholeNumber, RANK_VARIABLES } from '../model/rank-variables.ts';
-import { allPids, processAt, procFile, procLink, realPathOf, variablesIn } from './process-table.ts';
+import type { LogOnDisk } from './log-host.ts';
+import { findWriters } from './log-writers.ts';
+import { allPids, processAt, procFile, procLink, variablesIn } from './process-table.ts';
 
 interface RankProcess {
   pid: number;
@@ -8,14 +11,13 @@ interface RankProcess {
 }
 
 /** Often only one rank writes logs. The others are its siblings, and a loader's workers are their children. */
-export function rankProcesses(writers: readonly number[], consoleLogs: readonly string[]): RankProcess[] {
-  const logs = new Set(consoleLogs.map(realPathOf));
-  const link = (pid: number, name: string): string => procLink(pid, name) ?? '';
+export function rankProcesses(logs: readonly LogOnDisk[]): RankProcess[] {
+  const writers = findWriters(logs).processes.filter(({ link }) => link !== 'launcher');
   const pythons = allPids()
-    .filter((pid) => /python[^/]*$/.test(link(pid, 'exe')))
+    .filter((pid) => /python[^/]*$/.test(procLink(pid, 'exe') ?? ''))
     .map((pid) => {
       const rank = firstWholeNumber(variablesIn(procFile(pid, 'environ'), RANK_VARIABLES), RANK_VARIABLES);
-      const writes = writers.includes(pid) || logs.has(link(pid, 'fd/1')) || logs.has(link(pid, 'fd/2'));
+      const writes = writers.some((writer) => writer.pid === pid);
       return { pid, parent: processAt(pid)?.parentPid, writes, rank };
     });
   const launchers = new Set(

@@ -22,7 +22,7 @@ const RUN_ELSEWHERE = [
 const RESULTS = {
   trainwatch: [0, 'no training job of yours'],
   'trainwatch runs/a': [0, 'KeyError'],
-  'trainwatch run -- python train.py': [0, 'train.py is recorded in /'],
+  'trainwatch run --logdir runs/a -- python train.py': [0, 'train.py is recorded in /'],
   'trainwatch check runs/a --steps 50': [1, 'FAILED'],
   'trainwatch timeline runs/a': [0, 'crashed'],
   'trainwatch list runs': [0, '1 job'],

@@ -151,3 +151,18 @@ test.each(['RANK', 'PMI_RANK'])(
       .toMatch(new RegExp(`rank 0: py-spy dump -p ${pids[0]}\n.*rank 1: py-spy dump -p ${pids[1]}\n`));
   },
 );
+
+test('`stacks` finds a job that prints through tee', async () => {
+  const log = join(tempFolder(), 'train.log');
+  const script = 'import time; print("step 1 loss 0.5\\nstep 2 loss 0.4", flush=True); time.sleep(600)';
+  const { child } = startProcess([
+    '/bin/bash',
+    '-c',
+    'exec "$0" -c "$1" > >(tee "$2")',
+    pythonWith('torch'),
+    script,
+    log,
+  ]);
+  const advice = () => trainwatch(['stacks', log], { env: { ...process.env, PATH: tempFolder() } }).stderr;
+  await expect.poll(advice, WAIT).toContain(`rank 0: py-spy dump -p ${child.pid}\n`);
+});

@@ -1,4 +1,5 @@
 // One run of a script of hand-written loops, since each start of PyTorch takes seconds.
+import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { ROOT, tempFolder } from '../support/folders.ts';
@@ -36,6 +37,8 @@ const EXPECTED = {
   workers: { ...ONE_PASS, samples: 18 },
   on_a_thread: TWO_OPTIMIZERS,
   resumed: { ...ONE_PASS, step: 45 },
+  resumed_from_a_saved_step: { ...ONE_PASS, step: 45 },
+  resumed_inside_an_epoch: { ...ONE_PASS, step: 5 },
   compiled_model: ONE_PASS,
   compiled_step: steps(5, { model_backward: 5 }),
   recompiled: steps(7, { model_forward: 7, torch_compile: 1, torch_recompile: 2 }),
@@ -64,4 +67,6 @@ test('steps and validation passes are found in loops of many shapes', async () =
     for (const { path, count } of spans) found[path.at(-1)] = (found[path.at(-1)] ?? 0) + count;
     expect.soft(found, shape).toMatchObject(expected);
   }
+  const lacksItsStep = (shape) => readFileSync(traceOf(shape), 'utf8').includes('steps before the resume');
+  expect(Object.keys(EXPECTED).filter(lacksItsStep)).toEqual(['resumed_inside_an_epoch']);
 });

@@ -3,7 +3,7 @@ import { groupByActivity, oddRank } from '../../analysis/spans/rank-activity.ts'
 import { mergeStacks } from '../../analysis/stacks/merge.ts';
 import { Engine } from '../../engine/engine.ts';
 import type { MergedStacks, RankStack } from '../../model/stacks.ts';
-import { thisHost, writerOf } from '../../probes/log-host.ts';
+import { thisHost } from '../../probes/log-host.ts';
 import { pySpyFrames } from '../../probes/py-spy.ts';
 import { rankProcesses } from '../../probes/rank-processes.ts';
 import { toJson } from '../../report/json.ts';
@@ -35,11 +35,9 @@ export async function stacks(paths: string[], flags: LogFlags & { json?: boolean
 }
 
 async function askPySpy({ job, ranks }: JobFacts): Promise<MergedStacks> {
-  const writers = job.files.flatMap(({ origin: { path }, knownFacts: { host, pid } }) =>
-    writerOf({ path, host, pid }) ? pid! : [],
+  const processes = rankProcesses(
+    job.files.map(({ origin: { path }, knownFacts: { host, pid } }) => ({ path, host, pid })),
   );
-  const consoleLogs = job.files.flatMap(({ origin }) => (origin.traits.isConsole ? origin.path : []));
-  const processes = rankProcesses(writers, consoleLogs);
   const odd = oddRank(groupByActivity(ranks));
   const found: RankStack[] = [];
   const refusals = new Map<string, string[]>();

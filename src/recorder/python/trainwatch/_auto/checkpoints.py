@@ -12,6 +12,9 @@ from .names import CHECKPOINT_LOAD, OPTIMIZER_INIT, SAVE_ASYNC, SAVE_FINALIZATIO
 from .patching import Args, Named, around, hooked, timed_as
 from .tracker import Leave, Tracker
 
+WHOLE_RUN_STEP_KEYS = ("global_step", "global_steps")
+STEP_KEYS = ("step", "steps", "iter", "iter_num", "iteration")
+
 
 def hook_serialization(torch: Any) -> None:
     around(torch.serialization, "save", _save, torch)
@@ -48,9 +51,24 @@ def _save(tracker: Tracker, args: Args, named: Named) -> Leave | None:
 def _load(tracker: Tracker, args: Args, named: Named) -> Leave | None:
     is_in_memory = isinstance(args[0] if args else named.get("f"), io.BytesIO)
     # Inside the training loop, torch.load is taken to read data, not a checkpoint.
-    return (
-        None if is_in_memory or tracker.loops.training is not None else timed_as(CHECKPOINT_LOAD)(tracker, args, named)
-    )
+    if is_in_memory or tracker.loops.training is not None:
+        return None
+    end_span = timed_as(CHECKPOINT_LOAD)(tracker, args, named)
+
+    def leave(checkpoint: Any, error: BaseException | None) -> None:
+        end_span(checkpoint, error)
+        tracker.has_loaded_checkpoint = True
+        tracker.checkpoint_step = _step_in(checkpoint) or tracker.checkpoint_step
+
+    return leave
+
+
+def _step_in(checkpoint: object) -> int | None:
+    if not isinstance(checkpoint, dict):
+        return None
+    # Beside an epoch, a plain step may count from that epoch's start.
+    keys = WHOLE_RUN_STEP_KEYS if "epoch" in checkpoint else WHOLE_RUN_STEP_KEYS + STEP_KEYS
+    return next((checkpoint[key] for key in keys if type(checkpoint.get(key)) is int), None)
 
 
 def _save_async(tracker: Tracker, args: Args, named: Named) -> Leave:
@@ -66,13 +84,14 @@ def _save_async(tracker: Tracker, args: Args, named: Named) -> Leave:
 
 
 def _resume(tracker: Tracker, args: Args, named: Named) -> None:
-    """Optimizers such as Adam count their updates, which gives the step at which a hand-written loop resumes."""
+    """A hand-written loop resumes at the count of an optimizer such as Adam, or else at the step in its checkpoint."""
     saved = args[1] if len(args) > 1 else named.get("state_dict")
     states = saved.get("state") if isinstance(saved, Mapping) else None
     if tracker.loops.steps_done == 0 and isinstance(states, Mapping):
         step = next((state.get("step") for state in states.values() if isinstance(state, Mapping)), None)
         try:
             # Fused Adam keeps it on the GPU. This waits for that once, before the first step.
-            tracker.loops.steps_done = 0 if step is None else int(step)
+            tracker.loops.steps_done = (tracker.checkpoint_step or 0) if step is None else int(step)
+            tracker.loops.is_resumed = tracker.has_loaded_checkpoint
         except Exception as error:
             tracker.recorder.leave_out(_gaps.RESUMED_STEP, describe(error))

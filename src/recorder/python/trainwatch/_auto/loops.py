@@ -4,12 +4,14 @@ from __future__ import annotations
 
 from typing import Any
 
-from .. import _start_up
+from .. import _gaps, _start_up
 from .._events import BEGIN, END
 from .._recorder import Recorder
 from .._spans import Span
 from .names import TRAINING_LOOP, TRAINING_STEP
 from .step_metrics import StepMetrics
+
+NO_STEP_IN_CHECKPOINT = "the checkpoint has no global_step, so the trace counts from 1 again"
 
 
 class Evaluation:
@@ -62,6 +64,8 @@ class Loops:
         self.step: Span | None = None
         self.evaluation: Evaluation | None = None
         self.steps_done = 0
+        # An optimizer was restored from a checkpoint.
+        self.is_resumed = False
         self.has_updated = False
         # The open step has yet to update and no call is held, so a part belongs to it. False where that is in doubt.
         self.is_mid_step = False
@@ -109,6 +113,8 @@ class Loops:
         self.recorder.spans.end(self.step, at_ns, None, not self.has_updated)
         if self.has_updated:
             _start_up.end()
+            if self.is_resumed and self.steps_done == 0:
+                self.recorder.set_temporary_gap(_gaps.RESUMED_STEP, NO_STEP_IN_CHECKPOINT)
             self.has_stepped = True
             self.steps_done += 1
             self.metrics.log(self.steps_done, at_ns)

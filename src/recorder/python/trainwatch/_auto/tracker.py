@@ -43,6 +43,8 @@ class Tracker:
         # Only this thread is recorded. Others, which prefetch batches or write checkpoints, do not delay a step.
         self.thread, self.lane = get_ident(), recorder.spans.lane()
         self.has_lightning_settings = False
+        self.has_loaded_checkpoint = False
+        self.checkpoint_step: int | None = None
         # The identity of a loader's newest iterator, and when making it began and ended.
         self.started_loader: tuple[int, int, int] | None = None
         # The loaders' iterators that are known to feed the training, by their identity.
