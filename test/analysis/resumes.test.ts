@@ -89,6 +89,14 @@ describe('the speed of a resumed job is not steady since a step before the resum
     expect(verdict).toMatchObject({ restarts: 1, speed: { steadyFromStep } });
   });
 
+  test('by a progress bar whose first rate comes after the step at which it died', async () => {
+    const first = upTo(210).map((step) => bar(step) + (step % 100 === 0 ? dict(step) : ''));
+    const resumed = upTo(10).map((nth) => bar(135 + 66 * nth));
+    const log = [...first, '\n  0%|          | 0/900 [00:00<?, ?it/s]', ...resumed, '\n'].join('');
+    const verdict = await verdictOf(tempFolder({ 'train.log': log }));
+    expect(verdict).toMatchObject({ restarts: 1, speed: { steadyFromStep: 201 } });
+  });
+
   test('by a step time that is logged at uneven steps', async () => {
     const steps = [...upTo(230), ...upTo(10).map((nth) => 135 + 66 * nth + (nth > 1 ? nth : 0))];
     const log = steps.map((step) => `{"step": ${step}, "loss": 1, "step_time": 0.5}\n`).join('');

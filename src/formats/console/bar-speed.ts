@@ -18,7 +18,9 @@ export class BarSpeed {
   private firstMove?: Bar;
   /** Set from a jump until the rate can be believed again: the drawing that the clock is read from. */
   private afterJump?: Bar;
-  private hasWritten = false;
+  /** The first move, which has no rate of its own, until one is known. */
+  private unwritten?: { step: number; elapsedSec: number };
+  private writtenStep?: number;
 
   constructor(private readonly sink: Sink) {}
 
@@ -26,24 +28,30 @@ export class BarSpeed {
     const { last } = this;
     this.last = bar;
     const isNew = !last || bar.count < last.count || bar.elapsedSec < last.elapsedSec || bar.total !== last.total;
-    if (isNew) this.firstMove = this.afterJump = undefined;
+    if (isNew) this.firstMove = this.afterJump = this.unwritten = undefined;
     if (bar.count === (isNew ? 0 : last.count)) return;
     if (!isNew && last.count === 0 && bar.count > 1 && bar.count !== bar.total) {
       this.firstMove = bar;
+      this.unwritten = { step, elapsedSec: bar.elapsedSec };
       return;
     }
     if (this.firstMove && wasJump(this.firstMove, bar)) this.afterJump = this.firstMove;
     this.firstMove = undefined;
     const stepSec = this.afterJump ? this.byClock(bar, this.afterJump) : bar.stepSec;
     if (stepSec === undefined || !(stepSec > 0)) return;
-    this.sink.series(BAR_STEP_TIME_TAG).append(step, bar.elapsedSec, stepSec);
-    this.hasWritten = true;
+    const series = this.sink.series(BAR_STEP_TIME_TAG);
+    const { unwritten, writtenStep = -Infinity } = this;
+    // A restart shows only in a step that goes back, and by now the job may have passed the step at which it died.
+    if (unwritten && unwritten.step < writtenStep && step >= writtenStep)
+      series.append(unwritten.step, unwritten.elapsedSec, stepSec);
+    series.append(step, bar.elapsedSec, stepSec);
+    this.writtenStep = step;
+    this.unwritten = undefined;
   }
 
   withdraw(): void {
-    if (this.hasWritten) this.sink.withdrawSeries(BAR_STEP_TIME_TAG);
-    this.hasWritten = false;
-    this.last = undefined;
+    if (this.writtenStep !== undefined) this.sink.withdrawSeries(BAR_STEP_TIME_TAG);
+    this.writtenStep = this.last = undefined;
   }
 
   private byClock(bar: Bar, since: Bar): number | undefined {
