@@ -13,6 +13,8 @@ const FEWEST_POINTS = 4;
 const POINTS_TO_BE_SURE = 3;
 const LEAST_RISE = 0.03;
 const WARNING_RISE = 0.2;
+/** Overfitting alone seldom multiplies the loss by this much. */
+const STEEP_RATIO = 3;
 const LEAST_NOISES = 3;
 const LEAST_TRAINING_FALL = 0.03;
 /** A loss that has fallen to nearly nothing rises by large ratios on a few samples. */
@@ -40,12 +42,16 @@ export const overfitting: Rule = {
     const isLarge = now >= best + Math.max(WARNING_RISE * best, LEAST_SHARE_OF_FIRST * points.valueAt(start));
     const risen = `has risen ${formatPercent(now / best - 1)} to ${formatNumber(now)} while the training loss fell`;
     const saved = facts.stepUnit === 'epoch' ? undefined : nearestCheckpoint(step, storage);
+    const remedy =
+      isLarge && now >= STEEP_RATIO * best
+        ? 'So steep a rise often means too high a learning rate: lower it. Otherwise stop'
+        : 'Stop';
     return [
       {
         severity: isLarge && !score ? 'warning' : 'info',
         step,
         evidence: `${label} was best at step ${formatCount(step)} (${formatNumber(best)}), and ${risen}${score ? `; ${score.label} is still improving` : ''}`,
-        action: `${saved ? `The nearest checkpoint is ${saved}.` : 'Use the checkpoint nearest to that.'} Stop earlier, or add data or regularisation.`,
+        action: `${saved ? `The nearest checkpoint is ${saved}.` : 'Use the checkpoint nearest to that.'} ${remedy} earlier, or add data or regularisation.`,
         metric: label,
       },
     ];

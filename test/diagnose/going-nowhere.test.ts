@@ -60,6 +60,12 @@ describe('overfitting', () => {
     ]);
   });
 
+  test('names the learning rate only if the loss has multiplied', async () => {
+    const adviceOn = async (rise) => (await verdictOnScalars(400, overfit(rise))).findings[0].action;
+    expect(await adviceOn(5)).toContain('learning rate');
+    expect(await adviceOn(0.5)).not.toContain('learning rate');
+  });
+
   test.each([
     ['a slight rise', overfit(0.1)],
     ['a rise while the accuracy improves', overfit(0.5, (step) => ({ val_acc: step / 500 }))],
