@@ -15,6 +15,8 @@ import type { Found, Rule } from './rule.ts';
 /** Nothing says how long a job's first validation or checkpoint should take. */
 const FIRST_SPAN_DOUBT_SEC = 2 * 3600;
 
+export const SEE_STACKS = 'See the whole stacks: trainwatch stacks <logdir>.';
+
 export const stalled: Rule = {
   code: 'stalled',
   judge(facts, liveness, environment) {
@@ -39,7 +41,7 @@ export const stalled: Rule = {
     const odd = oddRank(groups);
     const blame = stacks
       ? blameFrom(stacks, facts.ranks, nowSec)
-      : { rank: odd?.rank, host: odd?.host, action: odd ? pySpyAdvice(odd) : actionOn(writer, facts.ranks.length) };
+      : { rank: odd?.rank, host: odd?.host, action: odd ? pySpyAdvice(odd) : actionOn(liveness, facts.ranks.length) };
     const action = writer?.isSuspended ? `Continue it: kill -CONT ${writer.pid}.` : blame.action;
     return [{ severity: isSure(facts, liveness) ? 'critical' : 'warning', step, ...blame, evidence, action }];
   },
@@ -60,7 +62,7 @@ function blameFrom(
     host: culprit?.host,
     location: group?.location,
     details: stackLines(stacks, nowSec),
-    action: silent ? pySpyAdvice(silent) : `${advice}See the whole stacks: trainwatch stacks.`,
+    action: silent ? pySpyAdvice(silent) : advice + SEE_STACKS,
   };
 }
 
@@ -86,9 +88,10 @@ function isSure({ openSpan, stepsLeft }: RuleFacts, { writer, silentSec }: Liven
   return group.durations.length > 0 || spansWholeJob(group) || silentSec >= FIRST_SPAN_DOUBT_SEC;
 }
 
-function actionOn(writer: Liveness['writer'], rankCount: number): string {
-  if (!writer) return 'See whether the job is still alive.';
+function actionOn({ writer, isOnThisHost }: Liveness, rankCount: number): string {
+  if (!isOnThisHost) return 'See whether the job is still alive.';
+  if (!writer) return 'Its processes are still there. See where they wait: trainwatch stacks <logdir>.';
   return rankCount > 1
-    ? 'See where each rank waits: trainwatch stacks.'
+    ? 'See where each rank waits: trainwatch stacks <logdir>.'
     : `If it is Python, see where it waits: py-spy dump -p ${writer.pid}.`;
 }

@@ -47,7 +47,8 @@ async function watched(printed, script = `exec ${RUN} > train.log`) {
     await expect.poll(() => processAt(pid), WAIT).toBeUndefined();
   };
   after(1);
-  return { after, kill, pids, group };
+  const adviceAfter = (sec) => verdictAt(engine, nowSec + sec).findings[0].action;
+  return { after, adviceAfter, kill, pids, group };
 }
 
 describe.runIf(existsSync('/proc/self/fd'))('a process that goes', () => {
@@ -70,6 +71,16 @@ describe.runIf(existsSync('/proc/self/fd'))('a process that goes', () => {
     const job = await watched(printed);
     await job.kill();
     expect(job.after(10)).toEqual(expected);
+  });
+
+  test('a stall says whether it has, also when no log names it', async () => {
+    const timed = steps(30).replace(/\n/g, ' step_time 0.5\n');
+    const job = await watched(timed, `${RUN} | tee train.log`);
+    expect(job.adviceAfter(7200)).toBe(
+      'Its processes are still there. See where they wait: trainwatch stacks <logdir>.',
+    );
+    await job.kill();
+    expect(job.adviceAfter(7200)).toBe('See whether the job is still alive.');
   });
 
   test('a script that starts it again keeps it running', async () => {

@@ -41,6 +41,8 @@ export interface Liveness extends StallTimeout {
   /** Set when the state rests on it. */
   departure?: Departure;
   writer?: { pid?: number; isSuspended: boolean };
+  /** Set in a stall. Its processes are on this host, even if no log names one. */
+  isOnThisHost?: boolean;
 }
 
 export function livenessOf(facts: JobFacts, { nowSec, slurm }: Environment, logHost: LogHost): Liveness {
@@ -100,7 +102,8 @@ export function livenessOf(facts: JobFacts, { nowSec, slurm }: Environment, logH
   const isStalled = isStillThere || (hasMoreToDo && silentSec < FORGOTTEN_SEC);
   if (!isStalled) return { ...inState('idle'), writer };
   const isStartingUp = nowSec - startUpSec(facts) <= START_UP_SEC + timeout.limitSec;
-  return isStartingUp ? inState('running') : { ...inState('stalled'), writer };
+  if (isStartingUp) return inState('running');
+  return { ...inState('stalled'), writer, isOnThisHost: writer !== undefined || logHost.livingProcesses().length > 0 };
 }
 
 function liveWriter(files: readonly FileLog[], { writerOf }: LogHost): Liveness['writer'] {
