@@ -101,3 +101,5 @@ const INSTALLED =
 
 /** Outside Python itself and the installed packages. */
 export const isUsersFile = (path: string): boolean => !INSTALLED.test(path);
+
+export const isRecordersFile = (path: string): boolean => /[\\/]trainwatch[\\/]_/.test(path);

@@ -9,9 +9,11 @@ import type { MergedStacks } from '../model/stacks.ts';
 import type { Finding } from '../model/verdict.ts';
 import { placeWords, stackLines } from '../wording/stacks.ts';
 import { atPosition } from '../wording/verdict.ts';
+import { RESUME_IF_SAVED, resumeAdvice } from './checkpoint-advice.ts';
 import { adviceOn } from './failure-advice.ts';
 import { failureDetails, failureSentence } from './failure-words.ts';
 import type { Found, Rule } from './rule.ts';
+import { withHangBeforeStop } from './stopped-hang.ts';
 
 /** A tracker's "finished" is doubted below this share of the total. */
 const FAR_SHORT_SHARE = 0.9;
@@ -22,7 +24,8 @@ export function crashedWithoutData(slurm: SlurmJob): Finding {
 
 export const crashed: Rule = {
   code: 'crashed',
-  judge(facts, { state, outcome }) {
+  judge(facts, liveness, { nowSec, storage }) {
+    const { state, outcome } = liveness;
     const { step } = facts;
     const { failure, stray } = outcome ?? {};
     const at = atPosition(facts);
@@ -30,7 +33,8 @@ export const crashed: Rule = {
 
     if (failure && state === 'failed') {
       const when = isOver && stageOf(failure) === 'save' ? ' while saving after its last step' : at;
-      return [{ ...withStacks(failure, facts.stacks, when), step }];
+      const found = withStacks(failure, facts.stacks, when, resumeAdvice(facts, storage));
+      return [{ ...withHangBeforeStop(found, failure, facts, liveness, nowSec), step }];
     }
     if (failure && state === 'finished') {
       // NCCL's errors after a clean end are those of its teardown.
@@ -49,7 +53,7 @@ export const crashed: Rule = {
   },
 };
 
-function findingOn(failure: Failure, severity: Found['severity'], when: string): Found {
+function findingOn(failure: Failure, severity: Found['severity'], when: string, resume = RESUME_IF_SAVED): Found {
   const { cause, rank, host, wait } = failure;
   return {
     severity,
@@ -60,17 +64,17 @@ function findingOn(failure: Failure, severity: Found['severity'], when: string):
     location: wait ? undefined : cause.location,
     loggedAt: { file: cause.file, line: cause.incident.line },
     evidence: failureSentence(failure, when),
-    action: adviceOn(failure),
+    action: adviceOn(failure, resume),
     details: failureDetails(failure),
   };
 }
 
 /** In a time-out, the stacks recorded during the hang say who was waited for, and where. */
-function withStacks(failure: Failure, stacks: MergedStacks | undefined, when: string): Found {
-  if (!failure.wait || !stacks) return findingOn(failure, 'critical', when);
+function withStacks(failure: Failure, stacks: MergedStacks | undefined, when: string, resume: string): Found {
+  if (!failure.wait || !stacks) return findingOn(failure, 'critical', when, resume);
   const { rank, host, group } = culpritOfTimeOut(failure, stacks) ?? {};
   const wait = { ...failure.wait, culprit: rank, basis: 'counters' as const };
-  const found = findingOn(group ? { ...failure, rank, host, wait } : failure, 'critical', when);
+  const found = findingOn(group ? { ...failure, rank, host, wait } : failure, 'critical', when, resume);
   return {
     ...found,
     location: group?.location,

@@ -3,13 +3,12 @@ import type { Failure } from '../analysis/failure/root-cause.ts';
 import type { SignatureName } from '../conventions/failures.ts';
 import { formatBytes } from '../wording/quantities.ts';
 
-const RESUME = 'Resume from the last checkpoint.';
 const ASK_FOR_MEMORY = 'Ask for more host memory, or use fewer loader workers.';
 
-const ADVICE: Partial<Record<SignatureName, string | ((failure: Failure) => string)>> = {
-  'time limit': `${RESUME} To finish in one go, ask for more time.`,
-  preempted: `Nothing is wrong with the job. ${RESUME}`,
-  'node failure': 'Resume from the last checkpoint on other nodes.',
+const ADVICE: Partial<Record<SignatureName, string | ((failure: Failure, resume: string) => string)>> = {
+  'time limit': (_, resume) => `${resume} To finish in one go, ask for more time.`,
+  preempted: (_, resume) => `Nothing is wrong with the job. ${resume}`,
+  'node failure': (_, resume) => `Use other nodes. ${resume}`,
   'host memory': ASK_FOR_MEMORY,
   cancelled: 'If nobody meant to, sacct shows who cancelled it.',
   'gpu memory': ({ cause }) => gpuMemoryAdvice(cause.text),
@@ -27,7 +26,7 @@ const ADVICE: Partial<Record<SignatureName, string | ((failure: Failure) => stri
   port: 'Another job holds the port. Choose another with --master-port.',
   'missing module': 'Install it, or see that the job starts in the right environment.',
   'unused parameters': 'Some parameters got no gradient. Freeze them, or pass find_unused_parameters=True.',
-  'stuck watchdog': 'A CUDA or NCCL call never returned. Check that GPU, and resume from the last checkpoint.',
+  'stuck watchdog': (_, resume) => `A CUDA or NCCL call never returned. Check that GPU. ${resume}`,
   'time-out': ({ wait }) =>
     wait?.culprit === undefined
       ? 'The ranks that report it only waited. Under trainwatch run, each records where it was.'
@@ -36,14 +35,15 @@ const ADVICE: Partial<Record<SignatureName, string | ((failure: Failure) => stri
   crash: 'Native code crashed. PYTHONFAULTHANDLER=1 prints the Python line.',
   killed: 'If nobody meant to stop it, look for an out-of-memory kill in dmesg.',
   'hung up': 'Its terminal was closed. torchrun takes SIGHUP even under nohup, so start it in tmux or with setsid.',
-  interrupted: `It was stopped with Ctrl+C. ${RESUME}`,
-  terminated: `Something asked it to stop: a person, a scheduler or a time-out. ${RESUME}`,
+  interrupted: (_, resume) => `It was stopped with Ctrl+C. ${resume}`,
+  terminated: (_, resume) => `Something asked it to stop: a person, a scheduler or a time-out. ${resume}`,
 };
 
-export function adviceOn(failure: Failure): string {
+/** `resume` is the sentence on the job's checkpoints. */
+export function adviceOn(failure: Failure, resume: string): string {
   const { signature, location, file, incident } = failure.cause;
   const advice = ADVICE[signature.name];
-  if (advice) return typeof advice === 'string' ? advice : advice(failure);
+  if (advice) return typeof advice === 'string' ? advice : advice(failure, resume);
   if (incident.line !== undefined) return `See ${file}, line ${incident.line}.`;
   // A trace or a tracker's file holds no more than the finding quotes.
   return location ? 'See that line.' : 'See what the job printed before that.';

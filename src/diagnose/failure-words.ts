@@ -4,6 +4,7 @@ import type { Classified } from '../analysis/failure/classified.ts';
 import type { Failure } from '../analysis/failure/root-cause.ts';
 import type { Wait } from '../analysis/failure/time-outs.ts';
 import { groupBy } from '../analysis/group-by.ts';
+import { isRecordersFile } from '../conventions/failures.ts';
 import type { Frame } from '../model/incident.ts';
 import { formatClock, formatCount, plural } from '../wording/quantities.ts';
 import { rankListWords } from '../wording/ranks.ts';
@@ -15,7 +16,8 @@ const MOST_SUSPECTS_NAMED = 8;
 
 const cut = (text: string): string => (text.length > LONGEST_QUOTE ? `${text.slice(0, LONGEST_QUOTE - 1)}…` : text);
 /** PyTorch goes on about its allocator, and the advice uses those figures. */
-const quoteOf = ({ text }: Classified): string => cut(text.replace(/(Tried to allocate [\d.]+ \w+).*/, '$1').trim());
+export const quoteOf = ({ text }: Classified): string =>
+  cut(text.replace(/(Tried to allocate [\d.]+ \w+).*/, '$1').trim());
 
 /** `when` is such as " at step 70 of 5,000". */
 export function failureSentence(failure: Failure, when: string): string {
@@ -62,7 +64,10 @@ function falloutWords({ fallout, cause }: Failure): string {
 }
 
 const tracebackLines = (frames: readonly Frame[]): string[] =>
-  frames.toReversed().map(({ file, line, function: name }) => `  ${file}:${line} in ${name}`);
+  frames
+    .filter(({ file }) => !isRecordersFile(file))
+    .toReversed()
+    .map(({ file, line, function: name }) => `  ${file}:${line} in ${name}`);
 
 export function failureDetails({ cause, hint, fallout }: Failure): string[] {
   const { incident, file } = cause;

@@ -4,33 +4,45 @@ import { lastStepOf, valueAtStep } from '../analysis/metrics/metric.ts';
 import { largest, sum } from '../analysis/numbers/robust.ts';
 import type { Severity } from '../model/verdict.ts';
 import { formatCount, formatNumber, plural } from '../wording/quantities.ts';
+import { rollBackAdvice } from './checkpoint-advice.ts';
 import { isScalingDown, isShortEnoughToSkip, lossScale, skipsSteps, wasSkipped } from './loss-scaling.ts';
 import type { Found, Rule } from './rule.ts';
 
 const POINTS_TO_BE_SURE = 3;
 const GAPS_TO_EXPLAIN = 50;
-const RESTART = 'Restart from an earlier checkpoint; check the data and the learning rate there.';
+
+/** A series that ends in a gap. Without an `action` of its own, the advice is to go back to before the gap. */
+interface Lasting extends Omit<Found, 'action'> {
+  watched: WatchedMetric;
+  action?: string;
+}
 
 export const nonFinite: Rule = {
   code: 'non_finite',
-  judge(facts, { state }) {
+  judge(facts, { state }, { storage }) {
     const { loss, gradNorm, otherLosses } = facts;
     if (!loss && !gradNorm && otherLosses.length === 0) return 'no loss or gradient norm is logged';
     const isOver = state !== 'running';
     const found =
       (loss && lastingLoss(loss, facts, isOver)) ??
       (gradNorm && lastingGradient(gradNorm, facts, isOver)) ??
-      otherLosses.map((other) => lastingOtherLoss(other, facts, isOver)).find(Boolean) ??
-      (loss && passingLoss(loss, facts));
-    return found ? [found] : [];
+      otherLosses.map((other) => lastingOtherLoss(other, facts, isOver)).find(Boolean);
+    if (!found) {
+      const passing = loss && passingLoss(loss, facts);
+      return passing ? [passing] : [];
+    }
+    const { watched, action, ...rest } = found;
+    const advice = action ?? `${rollBackAdvice(watched, facts, storage)}; check the data and the learning rate there.`;
+    return [{ ...rest, action: advice }];
   },
 };
 
 /** For a series that ends in a gap, which is a run of NaN or infinite points. */
-function lasting({ metric, nonFinite }: WatchedMetric, severity: Severity, action = RESTART, remark = ''): Found {
+function lasting(watched: WatchedMetric, severity: Severity, action?: string, remark = ''): Lasting {
+  const { metric, nonFinite } = watched;
   const { value, firstStep: step } = nonFinite.ongoing!;
   const evidence = `${metric.label} has been ${formatNumber(value)} since step ${formatCount(step)}${remark}`;
-  return { severity, step, evidence, action, metric: metric.label };
+  return { watched, severity, step, evidence, action, metric: metric.label };
 }
 
 /** The gap that the series ends in, if it is longer than any it has come back from, with room to spare. */
@@ -40,7 +52,7 @@ function unprecedentedGap({ ongoing, past }: NonFiniteHistory): NonFiniteGap | u
 
 const isSparse = ({ loggingInterval = 1 }: RuleFacts): boolean => loggingInterval > 1;
 
-function lastingLoss(loss: WatchedMetric, facts: RuleFacts, isOver: boolean): Found | undefined {
+function lastingLoss(loss: WatchedMetric, facts: RuleFacts, isOver: boolean): Lasting | undefined {
   const gap = unprecedentedGap(loss.nonFinite);
   if (!gap || isScalingDown(gap, facts)) return undefined;
   if (gap.count >= POINTS_TO_BE_SURE) return lasting(loss, 'critical');
@@ -50,10 +62,10 @@ function lastingLoss(loss: WatchedMetric, facts: RuleFacts, isOver: boolean): Fo
   return isSparse(facts) ? lasting(loss, 'warning') : undefined;
 }
 
-function lastingGradient(gradNorm: WatchedMetric, facts: RuleFacts, isOver: boolean): Found | undefined {
+function lastingGradient(gradNorm: WatchedMetric, facts: RuleFacts, isOver: boolean): Lasting | undefined {
   const { ongoing, wasEverFinite } = gradNorm.nonFinite;
   const hiding = ongoing && howLossIsHidden(ongoing, facts, isOver);
-  if (hiding) return lasting(gradNorm, 'critical', RESTART, `, and the trainer ${hiding}`);
+  if (hiding) return lasting(gradNorm, 'critical', undefined, `, and the trainer ${hiding}`);
   const gap = unprecedentedGap(gradNorm.nonFinite);
   if (!gap) return undefined;
   const hasLasted = gap.count >= POINTS_TO_BE_SURE && !isShortEnoughToSkip(gap);
@@ -83,7 +95,7 @@ function howLossIsHidden(gap: NonFiniteGap, facts: RuleFacts, isOver: boolean): 
 }
 
 /** Another rank's loss, a part of the loss, or a validation loss. */
-function lastingOtherLoss(other: WatchedMetric, facts: RuleFacts, isOver: boolean): Found | undefined {
+function lastingOtherLoss(other: WatchedMetric, facts: RuleFacts, isOver: boolean): Lasting | undefined {
   const { metric, nonFinite } = other;
   if (metric.rank !== undefined && metric.isWholeLoss && !metric.isEvaluation) {
     const found = lastingLoss(other, facts, isOver);

@@ -1,11 +1,12 @@
 import { mkdirSync, utimesSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { expect, test } from 'vitest';
+import { describe, expect, test } from 'vitest';
 import { mergeStacks } from '../../src/analysis/stacks/merge.ts';
 import { stackWords } from '../../src/wording/stacks.ts';
 import { trainwatch } from '../support/cli.ts';
 import { tempFolder } from '../support/folders.ts';
 import { Trace } from '../support/traces.ts';
+import { verdictOf } from '../support/verdicts.ts';
 
 const STUCK = [{ file: '/work/train.py', line: 88, function: 'refresh_cache' }];
 const WAITING = [
@@ -110,4 +111,56 @@ test('a folder named `stacks` is still watched, and the command still takes a lo
   writeFileSync(join(cwd, 'stacks/metrics.jsonl'), '{"step": 7, "loss": 0.5}\n');
   expect(trainwatch(['stacks', '--once', '--width', '100'], { cwd }).stdout).toContain('step 7');
   expect(trainwatch(['stacks', job(600, hung)], { cwd }).stdout).toContain('> /work/train.py:88 in refresh_cache');
+});
+
+describe('a job that is stopped from outside', () => {
+  const crashedOf = (logdir) =>
+    JSON.parse(trainwatch(['check', '--json', logdir]).stdout).findings.find(({ code }) => code === 'crashed');
+  const interrupted = (trace, frames = WAITING) =>
+    trace.event({ ph: 'i', name: 'trainwatch_end', args: { error: 'KeyboardInterrupt', frames } });
+
+  test.each([
+    [200, 'hung at train.py:88 in refresh_cache for 3m 25s'],
+    [10, 'stood still at train.py:88 in refresh_cache for 15 s'],
+  ])('%s s after its stacks leads with the rank that was stuck', (sec, words) => {
+    const logdir = job(600, (trace, rank) => interrupted(hung(trace, rank).wait(sec)));
+    const message = `rank 1 had ${words} at step 100, and the job was then stopped: KeyboardInterrupt`;
+    expect(crashedOf(logdir)).toMatchObject({
+      severity: 'critical',
+      cause: 'signal',
+      rank: 1,
+      location: STUCK[0],
+      message: expect.stringContaining(`${message}. See the whole stacks: trainwatch stacks <logdir>.`),
+    });
+    expect(trainwatch(['timeline', logdir]).stdout).toContain(message);
+  });
+
+  test('had hung also if its ranks were killed, and only its launcher left an exit code', () => {
+    const logdir = job(600, hung);
+    const end = new Trace(Date.now() / 1000 - 400, { host: 'n1' }, 99);
+    end.event({ ph: 'i', name: 'trainwatch_end', args: { exit_code: 1 } });
+    writeFileSync(join(logdir, 'end.1.n1.99.trace.json'), String(end));
+    expect(crashedOf(logdir)).toMatchObject({
+      rank: 1,
+      location: STUCK[0],
+      message: expect.stringMatching(/^rank 1 had hung at train.py:88 in refresh_cache for 3m /),
+    });
+  });
+
+  test('had not hung if the others waited for a rank at work', () => {
+    const logdir = job(600, (trace, rank) => interrupted((rank === 1 ? trace : hung(trace, rank)).wait(200)));
+    expect(crashedOf(logdir).message).toMatch(/^the job failed: KeyboardInterrupt/);
+  });
+
+  test('is told to resume only if it saved a checkpoint', () => {
+    expect(crashedOf(job(600, (trace) => interrupted(trace))).action).toContain('No checkpoint was recorded');
+    const saved = job(600, (trace) => interrupted(trace.span('checkpoint_save_sync', 1)));
+    expect(crashedOf(saved).action).toContain('Resume from the last checkpoint.');
+  });
+
+  test("has none of the recorder's frames in its traceback", async () => {
+    const hook = { file: '/lib/trainwatch/_auto/patching.py', line: 100, function: 'call' };
+    const { findings } = await verdictOf(job(600, (trace) => interrupted(trace, [hook, ...STUCK]), 1));
+    expect(findings[0].details.slice(1)).toEqual(['  /work/train.py:88 in refresh_cache', 'KeyboardInterrupt']);
+  });
 });

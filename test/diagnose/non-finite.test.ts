@@ -1,5 +1,10 @@
+import { utimesSync } from 'node:fs';
+import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { codesOf } from '../support/verdicts.ts';
+import { NOW_SEC } from '../support/clock.ts';
+import { eventFile } from '../support/event-files.ts';
+import { tempFolder } from '../support/folders.ts';
+import { codesOf, verdictOf } from '../support/verdicts.ts';
 import { falling, finding, verdictOnScalars } from './jobs.ts';
 
 const until = (lastGoodStep, spoiled) => (step) =>
@@ -43,4 +48,21 @@ test('a loss that starts at 0 while fp16 overflows is no hidden NaN, until that 
   const overflowing = () => ({ loss: 0, grad_norm: Infinity });
   expect(codesOf(await verdictOnScalars(4, overflowing))).not.toContain('non_finite critical');
   expect(codesOf(await verdictOnScalars(40, overflowing))).toContain('non_finite critical');
+});
+
+// biome-ignore format: one row per case
+test.each([
+  [{}, 'Restart from an earlier checkpoint if there is one'],
+  [{ 'last.pt': 40 }, 'Restart from last.pt'],
+  [{ 'last.pt': 90 }, 'The newest checkpoint, last.pt, was written after that. Restart from an earlier one if you kept any'],
+  [{ 'last.pt': 90, 'best.pt': 40 }, 'The newest checkpoint, last.pt, was written after that. Restart from best.pt'],
+  [{ 'step-20.pt': 20, 'step-40.pt': 40, 'step-60.pt': 60, 'step-80.pt': 80, 'step-99.pt': 99 }, 'The newest checkpoint, step-99.pt, was written after that. Restart from step-40.pt'],
+  [{ 'copied.pt': 9000 }, 'Restart from an earlier checkpoint if there is one'],
+])('the advice on a NaN from step 51 fits checkpoints saved at %o', async (saved, advice) => {
+  const startSec = NOW_SEC - 100;
+  const events = eventFile({ to: 100, startSec, values: until(50, () => ({ loss: NaN })) });
+  const files = Object.fromEntries(Object.keys(saved).map((name) => [name, 'x']));
+  const logdir = tempFolder({ 'events.out.tfevents.1.node': events, ...files });
+  for (const [name, sec] of Object.entries(saved)) utimesSync(join(logdir, name), startSec + sec, startSec + sec);
+  expect((await verdictOf(logdir)).findings[0].action).toBe(`${advice}; check the data and the learning rate there.`);
 });

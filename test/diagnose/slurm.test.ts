@@ -24,7 +24,7 @@ test('a requeued job waits, in the queue and until its new attempt logs, whateve
 });
 
 test.each([
-  ['TIMEOUT', 'Slurm ended it at its time limit', /Resume/],
+  ['TIMEOUT', 'Slurm ended it at its time limit', /ask for more time/],
   ['OUT_OF_MEMORY', 'Slurm killed it for running out of memory', /more host memory/],
   ['CANCELLED', 'it was cancelled', /who cancelled/],
 ])('%s is told apart from a mere signal, with data or without', async (state, reason, action) => {

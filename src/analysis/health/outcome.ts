@@ -22,6 +22,8 @@ export interface JobOutcome {
   isDoubted?: boolean;
   /** Whether more than printed text says that it failed, such as an exit code. */
   isConfirmed?: boolean;
+  /** By this host's clock. A console's times are left out, since it does not name their zone. */
+  endedSec?: number;
   /** The traits of the log that says that the job finished. */
   traits?: FormatTraits;
 }
@@ -48,12 +50,17 @@ export function outcomeOf(job: Job): JobOutcome | undefined {
   const own = current.filter((file) => !isStray(file));
   const failed = own.filter(({ knownFacts }) => knownFacts.outcome?.state === 'failed');
   const failure = failureIn(own, job);
+  const ends = own.flatMap(({ origin, knownFacts, arrivals }) => {
+    const sec = origin.traits.isConsole ? undefined : knownFacts.outcome?.endedSec;
+    return sec === undefined ? [] : sec + arrivals.clockOffsetSec;
+  });
   return {
     state: failed.length > 0 ? 'failed' : own.length > 0 ? 'finished' : undefined,
     failure,
     isDoubted: failure?.mayBeCaught || failed.every((file) => evidenceIn(file) !== 'sure'),
     stray: failureIn(current.filter(isStray), job),
     isConfirmed: failed.some(({ origin }) => !origin.traits.isConsole),
+    endedSec: ends.length > 0 ? largest(ends) : undefined,
     traits: own[0]?.origin.traits,
   };
 }

@@ -5,6 +5,7 @@
 //     File "train.py", line 88 in refresh_cache
 
 import { posix } from 'node:path';
+import { isRecordersFile } from '../../conventions/failures.ts';
 import type { Format } from '../../model/format.ts';
 import type { Frame } from '../../model/incident.ts';
 import { LIMITS } from '../../model/limits.ts';
@@ -15,7 +16,6 @@ import { wholeFileDecoder } from '../framing/whole-file.ts';
 
 /** `rank1.1798170760.n1.4242.stacks.txt` */
 const NAME = /^(?:rank(\d+)\.)?\d+\.(.+)\.(\d+)\.stacks\.txt$/;
-const RECORDERS_FILE = /[\\/]trainwatch[\\/]_/;
 
 export const stackFile: Format = {
   name: 'stack-file',
@@ -39,7 +39,7 @@ function lastReportIn(text: string): LogFacts {
     if (/^(?:Timeout \(|Fatal Python error: |Resumed)/.test(line)) [heading, frames] = [line, []];
     else if (line.endsWith('(most recent call first):')) frames = [];
     const frame = frameIn(line);
-    if (frame && !RECORDERS_FILE.test(frame.file) && frames.length < MOST_FRAMES) frames.push(frame);
+    if (frame && !isRecordersFile(frame.file) && frames.length < MOST_FRAMES) frames.push(frame);
   }
   if (heading.startsWith('Fatal'))
     return { outcome: { state: 'failed', incidents: [{ kind: 'message', text: heading, frames }] } };
