@@ -106,7 +106,7 @@ export class JobAnalysis {
       ...measured,
       secPerStepAhead: secPerStepAhead && secPerStepAhead + (ramp?.extraSecPerStep ?? 0),
       isBatchGrowing: ramp !== undefined,
-      ...analyseTime(outline, measured, this.spans.ranks(job), settings),
+      ...analyseTime(outline, measured, this.spans.ranks(job), settings, totalSteps),
       ...this.losses.update(allMetrics),
       settings,
       stepTimeTag: stepTimes?.metric && { label: stepTimes.metric.label, isSmoothed: stepTimes.isSmoothed },

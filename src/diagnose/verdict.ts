@@ -128,11 +128,21 @@ export function verdictOn(facts: JobFacts, environment: Environment, logHost: Lo
 function speedOf({
   isSteady,
   steadyFromStep,
+  changedAtStep,
   steadySteps,
   stepTimeSec,
   stepsPerSample,
   includesValidation,
   origin,
 }: Speed): Speed {
-  return { isSteady, steadyFromStep, steadySteps, stepTimeSec, stepsPerSample, includesValidation, origin };
+  return {
+    isSteady,
+    steadyFromStep,
+    changedAtStep,
+    steadySteps,
+    stepTimeSec,
+    stepsPerSample,
+    includesValidation,
+    origin,
+  };
 }

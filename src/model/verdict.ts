@@ -87,6 +87,8 @@ export interface Speed {
   /** Until it is, the figures are provisional. */
   isSteady: boolean;
   steadyFromStep?: number;
+  /** Set if the speed has changed since `steadyFromStep`. The figures are of the steps from this one on. */
+  changedAtStep?: number;
   /** In the current attempt. */
   steadySteps: number;
   stepTimeSec: MetricStats;

@@ -41,9 +41,13 @@ export function atPosition(position: Parameters<typeof positionWords>[0]): strin
 export const stepTimeWords = ({ stepTimeSec, isSteady }: Speed, unit: StepUnit = 'step'): string =>
   `${isSteady ? '' : '≈'}${formatDuration(stepTimeSec.mean)}/${unit}`;
 
-export function steadinessWords({ isSteady, steadyFromStep }: Speed, state: JobState, unit: StepUnit = 'step'): string {
+export function steadinessWords(
+  { isSteady, steadyFromStep, changedAtStep }: Speed,
+  state: JobState,
+  unit: StepUnit = 'step',
+): string {
   if (!isSteady && state !== 'running') return `too few ${unit}s to settle`;
-  return isSteady ? `steady since ${unit} ${formatCount(steadyFromStep!)}` : 'warming up';
+  return isSteady ? `steady since ${unit} ${formatCount(changedAtStep ?? steadyFromStep!)}` : 'warming up';
 }
 
 export function speedCaveats({ stepsPerSample, includesValidation }: Speed, unit: StepUnit = 'step'): string[] {

@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { describe, expect, test, vi } from 'vitest';
 import { Engine } from '../../src/engine/engine.ts';
 import { TimelineView } from '../../src/engine/views/timeline.ts';
+import { steadinessWords } from '../../src/wording/verdict.ts';
 import { trainwatch } from '../support/cli.ts';
 import { fileVersion, START_SEC, scalar } from '../support/event-files.ts';
 import { ROOT, tempFolder } from '../support/folders.ts';
@@ -13,9 +14,9 @@ import { verdictAt, verdictOf, writtenAt } from '../support/verdicts.ts';
 
 const NIGHT = join(ROOT, 'test/fixtures/endings/crashed-resumed-finished/logs');
 
-async function eventsIn(logdir) {
+async function eventsIn(logdir, job = {}) {
   const { logs, nowSec } = await attach(logdir);
-  const engine = new Engine(logs);
+  const engine = new Engine(logs, { job });
   return new TimelineView(engine).events(engine.chooseJob(nowSec), nowSec);
 }
 
@@ -193,4 +194,42 @@ test('a job that dies at the same step each time has each crash before its resta
   const log = range(1, 3).map((attempt) => printed(1, 30) + traceback(`KeyError: ${attempt}`));
   const events = await eventsIn(tempFolder({ 'train.log': log.join('') }));
   expect(events.map(brief).join(', ')).toBe(Array(3).fill('started 1, crashed 30').join(', '));
+});
+
+describe('an attempt that starts from the beginning', () => {
+  const restartIn = async (logdir, job = {}) =>
+    (await eventsIn(logdir, job)).findLast(({ kind }) => kind === 'started');
+  const twice = () => logged(eventFile(1, 400), eventFile(1, 200, { startSec: START_SEC + 500 }));
+
+  test.each([undefined, 400])('loses nothing after a whole run, with a total of %s', async (totalSteps) => {
+    const restart = await restartIn(twice(), { totalSteps });
+    expect([restart.message, restart.lostSec]).toEqual(['started again from the beginning, after step 400', undefined]);
+    expect((await verdictOf(twice(), { totalSteps })).wallSplit.redone).toBe(0);
+  });
+
+  test('has to redo a run that had steps left', async () => {
+    expect(await restartIn(twice(), { totalSteps: 1000 })).toMatchObject({ lostSec: 500 });
+  });
+
+  test.each([
+    [{ exit_code: 0 }, 'started again from the beginning'],
+    [{ error: 'KeyError: 3' }, '100 steps to redo'],
+  ])('goes by how the trace before it ended: %o', async (args, words) => {
+    const traces = [0, 1].map((at) => {
+      const trace = new Trace(START_SEC + 200 * at, {}, 1 + at);
+      for (const step of range(1, 100)) trace.step(step, { model_forward: 1 }, { loss: falling(step) });
+      return [`${at}.trace.json`, String(at === 0 ? trace.event({ ph: 'i', name: 'trainwatch_end', args }) : trace)];
+    });
+    expect((await restartIn(tempFolder(Object.fromEntries(traces)))).message).toContain(words);
+  });
+});
+
+test.each([
+  [300, Infinity, /^steady since step 2$/],
+  [300, 131, /^steady since step 131$/],
+  [5000, 1000, /^steady since step 1,\d{3}$/],
+])('%s steps that slow down at step %s are %s', async (steps, slowFrom, words) => {
+  const { speed } = await verdictOf(logged(eventFile(1, steps, { secOf: (step) => (step < slowFrom ? 1 : 1.1) })));
+  expect(steadinessWords(speed, 'running')).toMatch(words);
+  expect(speed.steadyFromStep).toBe(2);
 });

@@ -17,6 +17,7 @@ export function analyseTime(
   measured: MeasuredSpeeds,
   ranks: RankSpans[],
   settings: ReadonlyMap<string, SettingValue>,
+  totalSteps?: number,
 ): TimeFacts {
   const { job, metrics, spans } = outline;
   const afterStep = measured.speed?.isSteady ? measured.speed.steadyFromStep! - 1 : -Infinity;
@@ -29,7 +30,7 @@ export function analyseTime(
     stepProfile,
     stepSplit,
     unaccountedSplit: stepSplit && unaccountedSplitOf(stepProfile, stepSplit),
-    wallSplit: wallSplitOf(outline, measured.attemptSpeeds),
+    wallSplit: wallSplitOf(outline, measured.attemptSpeeds, totalSteps),
     saves: spans && recentSaves(spans),
     rankGroups,
     ranks: states,

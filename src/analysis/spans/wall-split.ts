@@ -21,7 +21,7 @@ import { elapsedSec } from './open-spans.ts';
 import type { RankSpans } from './rank-spans.ts';
 
 /** `speeds` are of each attempt, oldest first. Pauses that are no stalls and that no span or metric explains are `other`. */
-export function wallSplitOf(outline: JobOutline, speeds: AttemptSpeed[]): Split | undefined {
+export function wallSplitOf(outline: JobOutline, speeds: AttemptSpeed[], totalSteps?: number): Split | undefined {
   const { job, spans, axis, wallTimes: wall } = outline;
   const { isDated, startSec, dataEndSec } = job.timeSpan;
   const lastSpeed = speeds.at(-1);
@@ -35,7 +35,7 @@ export function wallSplitOf(outline: JobOutline, speeds: AttemptSpeed[]): Split 
   const validation = spanSec(traced && outermost(traced.root, (name) => isInferName(name))) ?? pauseSec(true);
   const checkpoints = spanSec(traced && checkpointSaves(traced));
 
-  const attempts = attemptsOf(outline, axis?.series.restarts ?? []);
+  const attempts = attemptsOf(outline, axis?.series.restarts ?? [], totalSteps);
   const interval = (axis && intervalOf(axis.series.points)) ?? 1;
   const costs = attempts.slice(1).map((after, at) => restartCost(attempts[at]!, after, lastSpeed, interval));
   const hangs = attempts.map((attempt) => finalHangSec(attempt, outline, lastSpeed));

@@ -5,10 +5,10 @@ import { Blocks } from '../../store/blocks.ts';
 import { summarize } from '../../store/summarize.ts';
 import { clamp, median, noiseOf, sum } from '../numbers/robust.ts';
 import { AttemptSamples, type SpeedContext, type SteadyBlock } from './attempt-samples.ts';
-import { latestLevelStart } from './level-shifts.ts';
+import { LEAST_SHIFT, latestLevelStart } from './level-shifts.ts';
 import type { Pause } from './pauses.ts';
 import type { StepTimes } from './samples.ts';
-import { logsOf, type Sample, secondsIn, stepsIn } from './samples.ts';
+import { logsOf, medianSecOf, type Sample, secondsIn, stepsIn } from './samples.ts';
 import { hasSettled } from './warmup.ts';
 
 const RECENT_SAMPLES = 2000;
@@ -53,6 +53,7 @@ export class SpeedTracker {
     return {
       isSteady,
       steadyFromStep: isSteady ? stretches[0]!.afterStep + 1 : undefined,
+      changedAtStep: isSteady ? changedAtStep(clean, current, stretches) : undefined,
       steadySteps: isSteady ? sum(stretches.map(({ steps }) => steps)) : 0,
       stepTimeSec: { ...stats, mean: clamp(meanSec, stats.min, stats.max) },
       stepsPerSample,
@@ -87,6 +88,19 @@ function currentLevel(clean: Sample[], stepsPerSample: number, { workAt }: Speed
   const sameWork = clean.slice(Math.min(lastOther + 1, clean.length - 1));
   const fewest = Math.max(FEWEST_SAMPLES_OF_A_LEVEL, Math.ceil(FEWEST_STEPS_OF_A_LEVEL / stepsPerSample));
   return sameWork.slice(latestLevelStart(logsOf(sameWork), fewest));
+}
+
+/** A change before the `recent` samples shows only in the stretches, so it is placed at the end of one. */
+function changedAtStep(recent: Sample[], current: Sample[], stretches: SteadyBlock[]): number | undefined {
+  const { index, step, steps } = current[0]!;
+  const firstStep = step - steps + 1;
+  if (current.length < recent.length) return firstStep;
+  const older = stretches.filter(({ endIndex, medianSec }) => endIndex <= index && medianSec > 0);
+  if (older.length === 0) return undefined;
+  const nowSec = medianSecOf(current);
+  const other = older.findLastIndex(({ medianSec }) => Math.abs(Math.log(medianSec / nowSec)) >= LEAST_SHIFT);
+  // The change may lie in the stretch after the last that differs.
+  return other < 0 ? undefined : Math.min(firstStep, (older[other + 2]?.afterStep ?? Infinity) + 1);
 }
 
 export const pausesOf = ({ stretches }: AttemptSpeed): Pause[] => stretches.flatMap(({ pauses }) => pauses);

@@ -1,7 +1,7 @@
 // Finds where the speed last changed, so that the speed shown is the current one and not a mean over all.
 import { bestPrefix, clamp, median, noiseOf } from '../numbers/robust.ts';
 
-const LEAST_SHIFT = 0.04;
+export const LEAST_SHIFT = 0.04;
 const SHIFT_SIGMAS = 5;
 
 /** The position at which the latest level of `logs` begins. A level lasts at least `fewest` samples. */

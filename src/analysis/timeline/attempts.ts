@@ -5,6 +5,8 @@ import type { Points } from '../../store/points.ts';
 import type { Restart } from '../../store/repeated-steps.ts';
 import { restartAt } from '../../store/repeated-steps.ts';
 import type { JobOutline } from '../job-facts.ts';
+import type { Job } from '../jobs/job.ts';
+import { intervalOf } from '../metrics/metric.ts';
 import { largest, smallest } from '../numbers/robust.ts';
 
 /** Times are dates, or missing. */
@@ -17,6 +19,8 @@ export interface Attempt {
   lastStepSec?: number;
   /** Its last record of any kind, such as its error. */
   endSec?: number;
+  /** It starts from the beginning, and nothing shows the one before to have been cut short. So no work was lost. */
+  isRerun?: boolean;
 }
 
 export const dateOf = (sec: number | undefined): number | undefined =>
@@ -25,7 +29,7 @@ export const dateOf = (sec: number | undefined): number | undefined =>
 const stepOf = (step: number | undefined): number | undefined => (Number.isFinite(step) ? step : undefined);
 
 /** Oldest first. There is always one. */
-export function attemptsOf(outline: JobOutline, restarts: readonly Restart[]): Attempt[] {
+export function attemptsOf(outline: JobOutline, restarts: readonly Restart[], totalSteps?: number): Attempt[] {
   const { job, axis, spans } = outline;
   const points = axis?.series.points ?? spans?.step?.durations;
   const breaks = axis ? restarts : spanRestarts(outline);
@@ -61,7 +65,27 @@ export function attemptsOf(outline: JobOutline, restarts: readonly Restart[]): A
     const untilSec = at + 1 < attempts.length ? (attempts[at + 1]!.startSec ?? -Infinity) : Infinity;
     attempt.endSec = dateOf(largest(ends.filter((sec) => sec >= fromSec && sec < untilSec))) ?? attempt.lastStepSec;
   }
+  const interval = (points && intervalOf(points)) ?? 1;
+  for (const [at, after] of attempts.slice(1).entries()) {
+    const before = attempts[at]!;
+    const hadStepsLeft = (before.lastStep ?? Infinity) + interval < (totalSteps ?? 0);
+    const isFromStart = (after.firstStep ?? Infinity) <= interval;
+    after.isRerun = isFromStart && (endedProperly(job, before, after) ?? !hadStepsLeft);
+  }
   return attempts;
+}
+
+/** Undefined if the logs do not say. A death without a date may be any attempt's. */
+function endedProperly({ allFiles }: Job, before: Attempt, after: Attempt): boolean | undefined {
+  const outcomes = allFiles.flatMap(({ knownFacts }) => knownFacts.outcome ?? []);
+  const [fromSec, toSec] = [before.firstStepSec ?? Infinity, after.startSec ?? -Infinity];
+  const own = outcomes.filter(({ endedSec = NaN }) => endedSec >= fromSec && endedSec <= toSec);
+  if (own.length > 0) return own.every(({ state }) => state === 'finished');
+  const mayHaveDied =
+    outcomes.some(
+      ({ state, endedSec }) => state === 'failed' && !((dateOf(endedSec) ?? NaN) > (after.startSec ?? NaN)),
+    ) || allFiles.some(({ knownFacts }) => knownFacts.earlierDeaths?.length);
+  return mayHaveDied ? false : undefined;
 }
 
 /** The attempt that was running, or had last run, at that time. Undefined if the attempts have no dates. */

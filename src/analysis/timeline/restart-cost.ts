@@ -16,7 +16,9 @@ export function restartCost(
   interval = 1,
 ): RestartCost {
   const stepSec = speed?.stepTimeSec.mean ?? 0;
-  const redoneSteps = Math.max(0, (before.lastStep ?? -Infinity) - (after.firstStep ?? Infinity) + interval);
+  const redoneSteps = after.isRerun
+    ? 0
+    : Math.max(0, (before.lastStep ?? -Infinity) - (after.firstStep ?? Infinity) + interval);
   const redone = { redoneSteps, redoneSec: redoneSteps * stepSec };
   if (before.endSec === undefined || after.startSec === undefined || after.firstStepSec === undefined) return redone;
   const lostSec = Math.max(0, after.firstStepSec - before.endSec - interval * stepSec);

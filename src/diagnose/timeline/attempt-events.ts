@@ -23,6 +23,10 @@ export function startEvents(facts: JobFacts, attempts: readonly Attempt[], death
     const event = { kind: 'started', attempt, wallSec: own.startSec, step: own.firstStep } as const;
     const before = attempts[attempt - 1];
     if (!before) return { ...event, message: 'started' };
+    if (own.isRerun) {
+      const reached = before.lastStep === undefined ? '' : `, after ${stepUnit} ${formatCount(before.lastStep)}`;
+      return { ...event, message: `started again from the beginning${reached}` };
+    }
     const cost = restartCost(before, own, facts.attemptSpeeds.at(-1) ?? facts.speed, loggingInterval);
     const isExplained = deaths.some((death) => death.endsAttempt && death.attempt === attempt - 1);
     const stop =

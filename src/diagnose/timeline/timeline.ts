@@ -10,14 +10,13 @@ import type { Checkpoint } from '../../model/hardware.ts';
 import type { TimelineEvent } from '../../model/timeline.ts';
 import { type Finding, type Verdict, WITHOUT_ONSET } from '../../model/verdict.ts';
 import { formatDuration } from '../../wording/quantities.ts';
+import { LAST_SAVE_SEC } from '../checkpoint-advice.ts';
 import { diverging } from '../diverging.ts';
 import { nonFinite } from '../non-finite.ts';
 import { deathEvents, endEvent, hangEvents, startEvents } from './attempt-events.ts';
 import { lossEvents } from './loss-events.ts';
 import { slowEvents, stallEvents, steadyEvents } from './speed-events.ts';
 
-/** A last checkpoint is saved after the last record. One much later has the time of a copy. */
-const LAST_SAVE_SEC = 600;
 const OVER: Liveness = { state: 'idle', isQuiet: false, silentSec: 0, limitSec: 0 };
 
 interface TimelineSources {
@@ -36,7 +35,7 @@ export function timelineOf({
   checkpoints,
   sharedRuns,
 }: TimelineSources): TimelineEvent[] {
-  const attempts = attemptsOf(facts, facts.restarts);
+  const attempts = attemptsOf(facts, facts.restarts, facts.totalSteps);
   const places = new Places(facts, attempts);
   const deaths = earlierDeathsOf(facts, attempts, sharedRuns);
   const loss = facts.loss?.metric.series;
