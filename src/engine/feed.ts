@@ -13,18 +13,26 @@ const LOADING_GAP_PER_COST = 12;
 const LONGEST_GAP_LOADING_MS = 2500;
 /** A job's state can change with the time alone, and the screen takes a longer silence for a stuck read. */
 const LONGEST_GAP_MS = 4900;
+/** While a quiet job's standing stays the same, a snapshot only renews the host's load. */
+const LONGEST_UNCHANGED_MS = 14_000;
+
+export interface FeedListener {
+  snapshot(snapshot: Snapshot): void;
+  /** The last snapshot still holds. */
+  unchanged(): void;
+}
 
 export class Feed {
   private readonly others: OtherJobs;
   private request?: ViewRequest;
   private isAwaited = false;
-  private sentMs = -Infinity;
+  private answeredMs = -Infinity;
   private costMs = 0;
-  private sent?: { revision: string; wasLoading: boolean; hasMoreToJudge: boolean };
+  private sent?: { atMs: number; revision: string; standing?: string; wasLoading: boolean; hasMoreToJudge: boolean };
 
   constructor(
     private readonly view: DashboardView,
-    private readonly send: (snapshot: Snapshot) => void,
+    private readonly listener: FeedListener,
   ) {
     this.others = new OtherJobs(view.engine);
   }
@@ -48,23 +56,32 @@ export class Feed {
       ? clamp(LOADING_GAP_PER_COST * this.costMs, SHORTEST_GAP_LOADING_MS, LONGEST_GAP_LOADING_MS)
       : 0;
     const gapMs = sent.wasLoading ? loadingGapMs : hasNews ? SHORTEST_GAP_MS : LONGEST_GAP_MS;
-    if (performance.now() - this.sentMs >= gapMs) this.sendSnapshot(request);
+    if (performance.now() - this.answeredMs < gapMs) return;
+    const standing = hasNews || sent.wasLoading ? undefined : view.standingAt(Date.now() / 1000);
+    const isRecent = performance.now() - sent.atMs < LONGEST_UNCHANGED_MS;
+    if (standing !== undefined && standing === sent.standing && isRecent) {
+      this.answeredMs = performance.now();
+      this.isAwaited = false;
+      this.listener.unchanged();
+    } else this.sendSnapshot(request, standing);
   }
 
-  private sendSnapshot(request: ViewRequest): void {
+  private sendSnapshot(request: ViewRequest, standing?: string): void {
     const nowSec = Date.now() / 1000;
     const startMs = performance.now();
     const snapshot = this.view.snapshot(request, nowSec);
+    this.answeredMs = performance.now();
     this.sent = {
+      atMs: this.answeredMs,
+      standing,
       revision: this.view.revisionAt(nowSec),
       wasLoading: snapshot.loading !== undefined,
       hasMoreToJudge: !snapshot.loading && (snapshot.runs?.pending ?? 0) > 0,
     };
-    this.sentMs = performance.now();
-    this.costMs = this.sentMs - startMs;
+    this.costMs = this.answeredMs - startMs;
     this.isAwaited = false;
     const otherJobs = this.others.judgeDue(snapshot, nowSec);
     this.view.troubles.note(otherJobs);
-    this.send({ ...snapshot, otherJobs });
+    this.listener.snapshot({ ...snapshot, otherJobs });
   }
 }

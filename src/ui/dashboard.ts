@@ -28,6 +28,7 @@ export class Dashboard {
   private readonly screen: InkScreen;
   private readonly curves = new CurveThrottle();
   private readonly keys: string[] = [];
+  private snapshot?: Snapshot;
   private lastSnapshotMs = performance.now();
   private wait?: NodeJS.Timeout;
   private readonly tick = setTimeout(() => this.onTick(), CLOCK_TICK_MS);
@@ -52,6 +53,8 @@ export class Dashboard {
 
   onSnapshot(snapshot: Snapshot): void {
     this.lastSnapshotMs = performance.now();
+    if (snapshot === this.snapshot) return;
+    this.snapshot = snapshot;
     this.viewer.onSnapshot(snapshot);
     this.draw();
     this.takeKeys();

@@ -41,7 +41,7 @@ const stamped = (text: string, nowSec: number): string =>
   `${new Date(nowSec * 1000).toTimeString().slice(0, 8)} ${printable(text).replaceAll('≈', 'about ').replaceAll('µs', 'us')}`;
 
 function statusOf({ job, verdict, slurm, problems }: Snapshot, nowSec: number): string {
-  const { state, stepUnit, loss, speed, etaSec, throughput, dataAgeSec, isQuiet } = verdict!;
+  const { state, stepUnit, loss, speed, etaSec, throughput, isQuiet } = verdict!;
   const parts = [
     job && job.name !== '.' ? `${job.name}: ${state}` : state,
     positionWords(verdict!),
@@ -49,7 +49,7 @@ function statusOf({ job, verdict, slurm, problems }: Snapshot, nowSec: number): 
     speed && stepTimeWords(speed, stepUnit),
     rateWords(throughput, undefined)[0],
     state === 'running' && etaSec !== undefined && etaWords(etaSec, nowSec)[0],
-    (isQuiet || state !== 'running') && dataAgeSec !== undefined && `data ${formatClock(dataAgeSec)} old`,
+    (isQuiet || state !== 'running') && job && `data ${formatClock(nowSec - job.lastDataSec)} old`,
     slurm?.job && `Slurm ${slurmWords(slurm.job, nowSec)[0]}`,
     problems.total > 0 && `${plural(problems.total, 'problem')} in the logs`,
   ];

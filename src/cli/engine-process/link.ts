@@ -57,15 +57,18 @@ export function startEngineProcess(
 
 export interface SnapshotSource {
   request(view: ViewRequest): void;
+  /** Called every few seconds at least. While nothing changes, it may get the same object again. */
   onSnapshot(listener: (snapshot: Snapshot) => void): void;
   stop(): void;
 }
 
 export function followInEngineProcess(setup: EngineSetup): SnapshotSource {
   let listener: (snapshot: Snapshot) => void = () => {};
+  let latest: Snapshot | undefined;
   // Left alone, the young heap grows to 32 MB on garbage that dies with each snapshot.
   const { send, stop } = startEngineProcess(setup, ['--max-semi-space-size=2'], (answer) => {
-    if (answer.type === 'snapshot') listener(answer.snapshot);
+    if (answer.type === 'snapshot') latest = answer.snapshot;
+    if (latest) listener(latest);
     send({ type: 'next' });
   });
   send({ type: 'follow', setup });

@@ -22,7 +22,10 @@ const crash = (error: unknown): void =>
 
 function follow(setup: EngineSetup): Feed {
   const engine = Engine.open(setup);
-  const feed = new Feed(new DashboardView(engine), (snapshot) => send({ type: 'snapshot', snapshot }));
+  const feed = new Feed(new DashboardView(engine), {
+    snapshot: (snapshot) => send({ type: 'snapshot', snapshot }),
+    unchanged: () => send({ type: 'unchanged' }),
+  });
   void requireSlurmJob(engine);
   new Follower(engine, () => feed.offer()).start();
   if (engine.logs.readsStdin) void engine.readPipe(process.stdin);

@@ -37,6 +37,8 @@ export type EngineAnswer =
   /** Sent before a path is touched, and without one when all is done. */
   | { type: 'touching'; path?: string }
   | { type: 'snapshot'; snapshot: Snapshot }
+  /** The last snapshot still holds. */
+  | { type: 'unchanged' }
   | CheckProgress
   | { type: 'checked'; result: CheckResult };
 

@@ -42,6 +42,17 @@ export class DashboardView {
     return `${logs.store.revision} ${environment.revision} ${this.baseline?.revisionAt(nowSec)}`;
   }
 
+  /** What can change on screen with the time alone. Missing where that takes a whole snapshot to tell, as among several jobs. */
+  standingAt(nowSec: number): string | undefined {
+    const { engine } = this;
+    const { logs, environment } = engine;
+    const job = engine.chooseJob(nowSec);
+    if (!job || logs.jobs.length > 1 || engine.baseline || engine.progress.loading) return undefined;
+    const { state, isQuiet, quietAt, findings } = engine.verdictOn(job, nowSec, 'recent');
+    const nodes = environment.machines.nodesOf(job, nowSec).map((node) => node.state);
+    return JSON.stringify([state, isQuiet, quietAt, findings, nodes, logs.problems.length, logs.runningJob?.pid]);
+  }
+
   snapshot(request: ViewRequest, nowSec: number): Snapshot {
     const { engine } = this;
     const { logs, environment } = engine;
