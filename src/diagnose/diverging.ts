@@ -1,5 +1,6 @@
 import type { LossHistory } from '../analysis/health/loss-history.ts';
-import { clamp, largest, median, medianError, smallest } from '../analysis/numbers/robust.ts';
+import { largest, median, medianError, smallest } from '../analysis/numbers/robust.ts';
+import { clamp } from '../model/clamp.ts';
 import { formatCount, formatNumber } from '../wording/quantities.ts';
 import { isRunningMean, judgeableLoss, SMOOTH_NOISE } from './loss-shape.ts';
 import type { Rule } from './rule.ts';

@@ -2,7 +2,7 @@ import type { LossHistory } from '../analysis/health/loss-history.ts';
 import type { Jump } from '../analysis/health/loss-jumps.ts';
 import type { RuleFacts } from '../analysis/job-facts.ts';
 import { trainingMetric, valueAtStep } from '../analysis/metrics/metric.ts';
-import { clamp } from '../analysis/numbers/robust.ts';
+import { clamp } from '../model/clamp.ts';
 import { formatCount, formatNumber } from '../wording/quantities.ts';
 import { isRunningMean, judgeableLoss, SMOOTH_NOISE } from './loss-shape.ts';
 import type { Rule } from './rule.ts';

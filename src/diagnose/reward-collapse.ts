@@ -2,7 +2,8 @@ import { lastAscentStart } from '../analysis/health/fresh-starts.ts';
 import { stretchOf } from '../analysis/health/stretch.ts';
 import type { RuleFacts } from '../analysis/job-facts.ts';
 import type { Points } from '../analysis/metrics/metric.ts';
-import { clamp, largest, mean, noiseOf } from '../analysis/numbers/robust.ts';
+import { largest, mean, noiseOf } from '../analysis/numbers/robust.ts';
+import { clamp } from '../model/clamp.ts';
 import { formatCount, formatNumber } from '../wording/quantities.ts';
 import type { Rule } from './rule.ts';
 

@@ -1,5 +1,5 @@
 // Decides when the screen gets a snapshot: at once for a key, and otherwise no faster than is worth drawing.
-import { clamp } from '../analysis/numbers/robust.ts';
+import { clamp } from '../model/clamp.ts';
 import type { Snapshot } from '../model/snapshot.ts';
 import type { ViewRequest } from '../model/view-request.ts';
 import { OtherJobs } from './other-jobs.ts';

@@ -3,8 +3,8 @@
 import { JobAnalysis } from '../analysis/job-analysis.ts';
 import type { JobFacts, JobOutline } from '../analysis/job-facts.ts';
 import type { Job } from '../analysis/jobs/job.ts';
-import { clamp } from '../analysis/numbers/robust.ts';
 import { verdictOn } from '../diagnose/verdict.ts';
+import { clamp } from '../model/clamp.ts';
 import type { JobOptions } from '../model/job-options.ts';
 import type { Verdict } from '../model/verdict.ts';
 import * as logHost from '../probes/log-host.ts';

@@ -1,7 +1,9 @@
 // In a large job, ranks are compared over their last steps only. So all but the first few keep only those one by one,
 // and a summary of the rest. It is done while a trace is read, since the whole of thousands would not fit.
+
 import { rankOf } from '../analysis/jobs/job.ts';
 import { standardSpan } from '../conventions/spans.ts';
+import { clamp } from '../model/clamp.ts';
 import { SPAN } from '../model/span-names.ts';
 import type { FileLog } from '../store/file-log.ts';
 import type { SpanNode } from '../store/span-tree.ts';
@@ -36,7 +38,7 @@ function keepLastSteps({ spanTree, knownFacts: { stepSpan } }: FileLog): void {
   const { length } = steps.durations;
   const stepSec = Math.min(steps.totalSec / length, steps.durations.valueAt(length - 1));
   const lagSteps = stepSec > 0 ? Math.ceil(LAG_SEC / stepSec) : 0;
-  const kept = Math.min(STEPS_KEPT.most, Math.max(STEPS_KEPT.least, STEPS_KEPT.compared + lagSteps));
+  const kept = clamp(STEPS_KEPT.compared + lagSteps, STEPS_KEPT.least, STEPS_KEPT.most);
   // A span that runs several times a step keeps as many more.
   for (const { durations } of nodes)
     durations.condense(kept * Math.max(1, Math.round(durations.length / length)), SUMMARIES);

@@ -1,6 +1,6 @@
 // What a log says went wrong. Readers report incidents, and `analysis` sorts them into a cause and its fallout.
 
-export const FAILURE_CAUSES = [
+const FAILURE_CAUSES = [
   'gpu_out_of_memory',
   'host_out_of_memory',
   'shared_memory',

@@ -1,4 +1,5 @@
 // A long list, of which only the rows near its cursor travel to the screen.
+import { clamp } from './clamp.ts';
 import type { Cursor } from './view-request.ts';
 
 export interface Listed {
@@ -15,7 +16,7 @@ export const EMPTY_LIST: List<never> = { total: 0, rows: [] };
 
 export function indexAt<Item>(items: readonly Item[], { index, key }: Cursor, keyOf: (item: Item) => string): number {
   const found = key === undefined ? -1 : items.findIndex((item) => keyOf(item) === key);
-  return found >= 0 ? found : Math.max(0, Math.min(index, items.length - 1));
+  return found >= 0 ? found : clamp(index, 0, items.length - 1);
 }
 
 export function listAround<Item, Row>(
@@ -41,7 +42,7 @@ export const wholeList = <Row>(rows: readonly Row[]): List<Row> => ({
 });
 
 export function selectedIn({ total, rows }: List<unknown>, { index, key }: Cursor): number {
-  return rows.find((row) => row.key === key)?.index ?? Math.max(0, Math.min(index, total - 1));
+  return rows.find((row) => row.key === key)?.index ?? clamp(index, 0, total - 1);
 }
 
 export function selectedRow<Row>(list: List<Row>, cursor: Cursor): (Row & Listed) | undefined {

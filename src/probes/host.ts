@@ -1,8 +1,10 @@
 // CPU and memory of the whole host, whatever cgroup this process is in.
+
 import { statfs } from 'node:fs/promises';
 import { currentLoad } from 'systeminformation/cpu-current-load';
 import { mem as darwinMem } from 'systeminformation/darwin/mem';
 import { mem as linuxMem } from 'systeminformation/linux/mem';
+import { clamp } from '../model/clamp.ts';
 import type { HostSample } from '../model/hardware.ts';
 
 type Load = Awaited<ReturnType<typeof currentLoad>>;
@@ -34,7 +36,7 @@ async function readCpu(): Promise<HostSample> {
   // Some sandboxes have counters that never move, which is not an idle CPU.
   const hasTicked = load.rawCurrentLoad + load.rawCurrentLoadIdle > 0;
   if (isSinceBoot || !hasTicked) return {};
-  return { cpuPercent: Math.min(100, Math.max(0, load.currentLoad)) };
+  return { cpuPercent: clamp(load.currentLoad, 0, 100) };
 }
 
 export async function readMemory(): Promise<HostSample> {

@@ -1,6 +1,8 @@
 // A data set's labels and captions can be named like logs, and are too many to open. So a large group of similar names
 // is sampled. The rest are opened if the sample holds logs, or as far as the walker's budget goes.
+
 import { posix } from 'node:path';
+import { clamp } from '../model/clamp.ts';
 import type { Child, Children } from './folder-children.ts';
 
 /** The smallest groups. One of folders must be larger, since each folder that is missed can hold a whole run. */
@@ -39,7 +41,7 @@ export class SimilarNames {
     this.groups = [];
     for (const [pattern, members] of groups) {
       const newcomers = members.filter(({ name }) => !takenBefore.has(name) && !waitedBefore.has(name));
-      const count = Math.max(SAMPLES.least, Math.min(SAMPLES.most, Math.floor(SAMPLES.share * newcomers.length)));
+      const count = clamp(Math.floor(SAMPLES.share * newcomers.length), SAMPLES.least, SAMPLES.most);
       for (const sample of spreadOver(newcomers, count)) taken.add(sample);
       for (const member of takenBefore.size > 0 ? members : []) if (takenBefore.has(member.name)) taken.add(member);
       const waiting = members.filter((member) => !taken.has(member));

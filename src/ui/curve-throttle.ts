@@ -1,4 +1,5 @@
 // Redraws curves less often than numbers. Curves are most of a frame's bytes, and a busy job changes all their cells.
+import { clamp } from '../model/clamp.ts';
 import type { Snapshot } from '../model/snapshot.ts';
 
 const [SHORTEST_HOLD_MS, LONGEST_HOLD_MS] = [2000, 10_000];
@@ -36,7 +37,7 @@ export class CurveThrottle {
   /** Call with what each frame sent to the terminal. */
   noteBytes(bytes: number): void {
     const holdMs = (1000 * bytes) / BYTES_PER_SEC;
-    if (this.hasCaughtUp) this.holdMs = Math.max(SHORTEST_HOLD_MS, Math.min(LONGEST_HOLD_MS, holdMs));
+    if (this.hasCaughtUp) this.holdMs = clamp(holdMs, SHORTEST_HOLD_MS, LONGEST_HOLD_MS);
   }
 
   forFrame(snapshot: Snapshot, nowMs: number): HoldCurve {

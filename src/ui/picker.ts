@@ -1,5 +1,6 @@
 // Joins the list of jobs to a terminal.
 
+import { clamp } from '../model/clamp.ts';
 import type { Overview } from '../model/running-job.ts';
 import { panel } from './frame.ts';
 import { InkScreen, type Terminal } from './ink/ink-screen.tsx';
@@ -59,7 +60,7 @@ export class Picker {
   }
 
   private moveTo(cursor: number): void {
-    this.cursor = Math.max(0, Math.min(cursor, this.choices.length - 1));
+    this.cursor = clamp(cursor, 0, this.choices.length - 1);
     const size = this.options.terminal.size();
     const lines = pickerScreen(this.overview, this.cursor, size, Date.now() / 1000);
     this.screen.show([[panel(lines, size.width, size.height)]], size);

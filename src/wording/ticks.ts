@@ -1,5 +1,7 @@
 // Round numbers along an axis, written with as many digits as it takes to tell them apart.
+
 import { type ChartUnit, type ChartView, roundUpNicely } from '../model/chart.ts';
+import { clamp } from '../model/clamp.ts';
 import { formatBytes, formatCount, formatDuration, formatNumber } from './quantities.ts';
 
 export interface Tick {
@@ -42,7 +44,7 @@ export function linearTicks(low: number, high: number, count: number, unit: Char
   const [from, to] = [low / factor, high / factor];
   const steps = [count, 3, 6].map((each) => roundUpNicely((to - from) / each));
   const step = steps.find((each) => multiplesOf(each, from, to).length > 1) ?? steps[0]!;
-  const decimals = Math.min(12, Math.max(0, -Math.floor(Math.log10(step) + 1e-9)));
+  const decimals = clamp(-Math.floor(Math.log10(step) + 1e-9), 0, 12);
   return multiplesOf(step, from, to).map((value) => ({
     value: value * factor,
     label: value === 0 && unit === 'number' ? '0' : value.toFixed(decimals) + suffix,

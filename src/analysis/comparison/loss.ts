@@ -1,8 +1,9 @@
 // The loss of two jobs at the same step.
 
+import { clamp } from '../../model/clamp.ts';
 import { type LossDifference, mapSides, SIDES, type Sides } from '../../model/comparison.ts';
 import type { JobFacts } from '../job-facts.ts';
-import { clamp, largest, mean, sum } from '../numbers/robust.ts';
+import { largest, mean, sum } from '../numbers/robust.ts';
 import { align, type Pair } from './aligned-points.ts';
 import { areAlike, chooseLosses } from './loss-choice.ts';
 import { beyondNoise, FEWEST_POINTS, lackOf, margin, RUN_TO_RUN, TOO_FEW_POINTS } from './noise.ts';

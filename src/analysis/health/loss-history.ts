@@ -1,9 +1,10 @@
 // The shape of a loss curve: its jumps, and its level now against its best.
 
+import { clamp } from '../../model/clamp.ts';
 import { Blocks } from '../../store/blocks.ts';
 import type { Points } from '../../store/points.ts';
 import { latestFinite } from '../metrics/metric.ts';
-import { clamp, finiteMedian, median, noiseOf } from '../numbers/robust.ts';
+import { finiteMedian, median, noiseOf } from '../numbers/robust.ts';
 import { Scratch } from '../numbers/scratch.ts';
 import { freshStartsIn } from './fresh-starts.ts';
 import { type Jump, jumpsIn } from './loss-jumps.ts';

@@ -1,6 +1,8 @@
 // Finds where a loss leaps above its own recent level. Whether that matters is for a rule to say.
+
+import { clamp } from '../../model/clamp.ts';
 import type { Points } from '../../store/points.ts';
-import { clamp, finiteMedian, noiseOf } from '../numbers/robust.ts';
+import { finiteMedian, noiseOf } from '../numbers/robust.ts';
 import { Scratch } from '../numbers/scratch.ts';
 
 const BASELINE_POINTS = 9;

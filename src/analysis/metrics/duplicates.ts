@@ -1,12 +1,15 @@
 // Finds the metrics that a job logs through two loggers, so that each is shown once.
+
 import { namesEvaluation, spellOut } from '../../conventions/words.ts';
 import type { Points } from '../../store/points.ts';
-import { type Metric, preferenceOf } from './metric.ts';
+import { type Metric, preferenceOf, valueAtStep } from './metric.ts';
 
 /** A console prints four digits. */
 const SAME_VALUE = 1e-3;
 /** A console's loss is a mean over its interval, where an event file has that step's own. */
 const SIMILAR_VALUE = 0.1;
+
+const COMPARED_POINTS = 3;
 
 export function withoutDuplicates<Listed extends Metric>(metrics: Listed[]): Listed[] {
   if (metrics.every(({ format }) => format === metrics[0]!.format)) return metrics;
@@ -22,6 +25,23 @@ export function withoutDuplicates<Listed extends Metric>(metrics: Listed[]): Lis
     kept.set(key, namesakes);
   }
   return metrics.filter((metric) => !duplicates.has(metric));
+}
+
+/** Whether a second logger holds the same numbers under another name, perhaps as percentages. Such a metric stays listed. */
+export function repeats(metric: Metric, earlier: Metric): boolean {
+  if (metric.format === earlier.format || metric.role !== earlier.role || metric.role === 'other') return false;
+  const [{ points }, { points: others }] = [metric.series, earlier.series];
+  if (metric.isEvaluation !== earlier.isEvaluation || Math.min(points.length, others.length) < COMPARED_POINTS)
+    return false;
+  const first = [...points.values(0, COMPARED_POINTS)];
+  // Loggers differ in whether steps count from 0 or 1, and a console's may be only estimates.
+  const counterparts = [
+    [...others.values(0, COMPARED_POINTS)],
+    ...[0, 1, -1].map((shift) => first.map((_, at) => valueAtStep(others, points.stepAt(at) + shift))),
+  ];
+  const isAlike = (values: number[], scale: number): boolean =>
+    first.every((value, at) => Math.abs(scale * values[at]! - value) < SAME_VALUE * Math.abs(value));
+  return counterparts.some((values) => [1, 100, 0.01].some((scale) => isAlike(values, scale)));
 }
 
 function bareName({ series }: Metric): string {

@@ -42,8 +42,6 @@ export const largest = (values: readonly number[]): number => values.reduce((a, 
 
 export const smallest = (values: readonly number[]): number => values.reduce((a, b) => Math.min(a, b), Infinity);
 
-export const clamp = (value: number, low: number, high: number): number => Math.max(low, Math.min(high, value));
-
 export const spread = (values: ArrayLike<number>): number => spreadInPlace(copyOf(values, 0, values.length));
 
 function spreadInPlace(values: Float64Array): number {

@@ -1,9 +1,10 @@
 // The speed of one attempt: where its warmup ends, how fast it is now, and what it loses to pauses.
 
+import { clamp } from '../../model/clamp.ts';
 import type { Speed } from '../../model/verdict.ts';
 import { Blocks } from '../../store/blocks.ts';
 import { summarize } from '../../store/summarize.ts';
-import { clamp, median, noiseOf, sum } from '../numbers/robust.ts';
+import { median, noiseOf, sum } from '../numbers/robust.ts';
 import { AttemptSamples, type SpeedContext, type SteadyBlock } from './attempt-samples.ts';
 import { LEAST_SHIFT, latestLevelStart } from './level-shifts.ts';
 import type { Pause } from './pauses.ts';

@@ -1,9 +1,9 @@
 // While the batch grows, the steps to come take longer than the current ones.
 
 import { positiveSetting } from '../../conventions/settings.ts';
+import { clamp } from '../../model/clamp.ts';
 import type { SettingValue } from '../../model/sink.ts';
 import { type Metric, trainingMetric, valueAtStep } from '../metrics/metric.ts';
-import { clamp } from '../numbers/robust.ts';
 import type { AttemptSpeed } from './attempt-speed.ts';
 import { medianSecOf } from './samples.ts';
 import { varyingBatch } from './work.ts';

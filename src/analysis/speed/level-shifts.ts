@@ -1,5 +1,7 @@
 // Finds where the speed last changed, so that the speed shown is the current one and not a mean over all.
-import { bestPrefix, clamp, median, noiseOf } from '../numbers/robust.ts';
+
+import { clamp } from '../../model/clamp.ts';
+import { bestPrefix, median, noiseOf } from '../numbers/robust.ts';
 
 export const LEAST_SHIFT = 0.04;
 const SHIFT_SIGMAS = 5;

@@ -1,5 +1,7 @@
 // Finds where an attempt's speed settles, from the data alone.
-import { bestPrefix, chunks, clamp, median, noiseOf, smallest } from '../numbers/robust.ts';
+
+import { clamp } from '../../model/clamp.ts';
+import { bestPrefix, chunks, median, noiseOf, smallest } from '../numbers/robust.ts';
 
 /** Warmup is looked for among this many of an attempt's first samples. */
 export const HEAD_SAMPLES = 128;

@@ -1,4 +1,5 @@
 // Finds the attempt, step and wall time of a point, a step or a span.
+import { clamp } from '../../model/clamp.ts';
 import type { TimelineEvent } from '../../model/timeline.ts';
 import type { SeriesView } from '../../store/series.ts';
 import type { JobFacts } from '../job-facts.ts';
@@ -43,7 +44,7 @@ export class Places {
       .flatMap(({ durations, errors }) => {
         // An error in a save ends the process, so that save is the last in its file.
         const count = durations.length - Math.min(1, errors);
-        return Array.from({ length: Math.max(0, Math.min(count, MOST_SAVES)) }, (_, back) => {
+        return Array.from({ length: clamp(count, 0, MOST_SAVES) }, (_, back) => {
           const at = count - 1 - back;
           const [startSec, sec] = [durations.wallAt(at), durations.valueAt(at)];
           const begun = steps?.indexOfWall(startSec) ?? 0;

@@ -1,5 +1,5 @@
 // Turns series into a chart: its range, its columns, its cursor and its statistics.
-import { clamp, largest, smallest } from '../../analysis/numbers/robust.ts';
+import { largest, smallest } from '../../analysis/numbers/robust.ts';
 import {
   type ChartCursor,
   type ChartRequest,
@@ -11,6 +11,7 @@ import {
   type Mark,
   roundUpNicely,
 } from '../../model/chart.ts';
+import { clamp } from '../../model/clamp.ts';
 import type { Summary } from '../../model/stats.ts';
 import type { Points } from '../../store/points.ts';
 import type { StatsCache } from '../../store/stats-cache.ts';

@@ -1,7 +1,9 @@
 // Keeps track of a job's processes on this host, and notices when the last has gone.
+
 import type { Departure, LivingProcess } from '../../analysis/health/processes.ts';
 import type { JobOutline } from '../../analysis/job-facts.ts';
 import type { Job } from '../../analysis/jobs/job.ts';
+import { clamp } from '../../model/clamp.ts';
 import { sizeOf, thisHost } from '../../probes/log-host.ts';
 import { findRepeats, findWriters, type JobProcess, type LogWriters } from '../../probes/log-writers.ts';
 import { isStillThere } from '../../probes/process-table.ts';
@@ -56,7 +58,7 @@ export class ProcessWatch {
   }
 
   private find(job: Job, nowSec: number): LogWriters {
-    const restSec = Math.min(SEARCH_REST_SEC.most, Math.max(SEARCH_REST_SEC.least, 2 * this.search.restSec));
+    const restSec = clamp(2 * this.search.restSec, SEARCH_REST_SEC.least, SEARCH_REST_SEC.most);
     this.search = { atSec: nowSec, restSec, revision: job.revision };
     const files = job.runs.flatMap((run) => run.files);
     return findWriters(files.map(({ origin: { path }, knownFacts: { host, pid } }) => ({ path, host, pid })));

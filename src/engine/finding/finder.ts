@@ -1,6 +1,6 @@
 // Finds this user's training jobs on this host, and each one's logs.
 
-import { clamp } from '../../analysis/numbers/robust.ts';
+import { clamp } from '../../model/clamp.ts';
 import type { RunningJob } from '../../model/running-job.ts';
 import { type Clues, cluesOf } from '../../probes/jobs/clues.ts';
 import { groupProcesses, groupWith, type ProcessGroup } from '../../probes/jobs/groups.ts';

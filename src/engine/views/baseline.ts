@@ -3,7 +3,7 @@ import { posix } from 'node:path';
 import { compareJobs } from '../../analysis/comparison/compare.ts';
 import type { JobFacts } from '../../analysis/job-facts.ts';
 import type { Job } from '../../analysis/jobs/job.ts';
-import { clamp } from '../../analysis/numbers/robust.ts';
+import { clamp } from '../../model/clamp.ts';
 import type { Comparison, Sides } from '../../model/comparison.ts';
 import type { BaselineView } from '../../model/snapshot.ts';
 import type { Engine } from '../engine.ts';

@@ -1,5 +1,6 @@
 import type { JobOutline } from '../../analysis/job-facts.ts';
 import { hasCountedSteps, type Metric } from '../../analysis/metrics/metric.ts';
+import { trendOf, wholeExtent } from '../../analysis/metrics/whole-run.ts';
 import { type List, listAround } from '../../model/list.ts';
 import { type GroupRow, type MetricRow, MINOR_GROUP, type Result } from '../../model/snapshot.ts';
 import type { Window } from '../../model/stats.ts';
@@ -20,7 +21,6 @@ import {
   lastValueOf,
 } from './metric-list.ts';
 import { MOST_READ, minorAmong, repeatsEarlier } from './minor-metrics.ts';
-import { trendOf, wholeExtent } from './whole-run.ts';
 
 const MOST_RESULTS = 3;
 

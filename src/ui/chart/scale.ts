@@ -1,5 +1,7 @@
 // Where a value lies on a chart's vertical axis.
+
 import { type ChartView, type Curve, roundUpNicely } from '../../model/chart.ts';
+import { clamp } from '../../model/clamp.ts';
 import { linearTicks, logTicks, type Tick } from '../../wording/ticks.ts';
 import type { ChartState } from '../view/state.ts';
 import { steadyRange } from '../widgets/sparkline.ts';
@@ -37,7 +39,7 @@ export function scaleOf(
   // Values are divided by four, so that the difference of two finite values cannot overflow.
   const placeOf = (value: number): number => (isLog ? Math.log10(value) : value / 4);
   const valueAt = (place: number): number =>
-    Math.max(-Number.MAX_VALUE, Math.min(Number.MAX_VALUE, isLog ? 10 ** place : place * 4));
+    clamp(isLog ? 10 ** place : place * 4, -Number.MAX_VALUE, Number.MAX_VALUE);
   const ranges = (mayDiverge && !scalesToOutliers && !isLog ? withoutDiverged(curves) : curves).flatMap((curve) => {
     const [low, high] = [curve.low.map(placeOf), curve.high.map(placeOf)];
     if (!scalesToOutliers && low.some(Number.isFinite)) return steadyRange({ low, high });
@@ -61,8 +63,7 @@ export function scaleOf(
     high,
     floor: low - slack,
     ceiling: high + slack,
-    dotOf: (value) =>
-      Math.round(lastDot * (1 - Math.max(0, Math.min(1, (placeOf(value) - bottom) / (top - bottom) || 0)))),
+    dotOf: (value) => Math.round(lastDot * (1 - clamp((placeOf(value) - bottom) / (top - bottom) || 0, 0, 1))),
     ticks: ticksIn([bottom, top]),
   };
 }

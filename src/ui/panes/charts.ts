@@ -1,5 +1,7 @@
 // As many charts as the pane has room for, on the page of the selected metric.
+
 import type { ChartView } from '../../model/chart.ts';
+import { clamp } from '../../model/clamp.ts';
 import { legendParts, modeWords } from '../chart/captions.ts';
 import { columnsFor, plotLines } from '../chart/plot.ts';
 import type { Size } from '../frame.ts';
@@ -28,7 +30,7 @@ export function gridFor({ width, height }: Size, metrics: number, isFilled: bool
   const least = isFilled ? LEAST_SIZE.filled : LEAST_SIZE.spare;
   const mostDown = Math.max(1, Math.floor((height - 1) / least.height));
   const across = Math.max(1, Math.min(Math.ceil(metrics / mostDown), Math.floor(width / least.width)));
-  const down = Math.max(1, Math.min(Math.ceil(metrics / across), mostDown));
+  const down = clamp(Math.ceil(metrics / across), 1, mostDown);
   return {
     across,
     down,

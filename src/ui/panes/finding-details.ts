@@ -1,5 +1,6 @@
 // One finding in full, with its traceback or stacks.
 
+import { clamp } from '../../model/clamp.ts';
 import type { Snapshot } from '../../model/snapshot.ts';
 import type { Finding } from '../../model/verdict.ts';
 import { findingSentences } from '../../wording/verdict.ts';
@@ -37,7 +38,7 @@ export const lastDetailsTop = (finding: Finding, { width, height }: Size): numbe
 
 export function findingDetails(finding: Finding, top: number, { width, height }: Size): string[] {
   const [lines, room] = [linesOf(finding, width), height - 1];
-  const first = Math.max(0, Math.min(top, lines.length - room));
+  const first = clamp(top, 0, lines.length - room);
   return [
     titleRule(focused(finding.code), [scrollNote(first, room, lines.length)], width),
     ...lines.slice(first, first + room),

@@ -1,3 +1,4 @@
+import { clamp } from '../../model/clamp.ts';
 import { type GroupRow, type JobView, type MetricKind, type MetricRow, MINOR_GROUP } from '../../model/snapshot.ts';
 import type { MetricQuery } from '../../model/view-request.ts';
 import { formatCount, formatPercent, plural } from '../../wording/quantities.ts';
@@ -68,10 +69,7 @@ export function metricsPane({ metrics, window }: JobView, query: MetricQuery, pa
   const longestLabel = Math.max(0, ...metrics.rows.map((row) => widthOf(labelOf(row, query))));
   const labelWidth = Math.min(longestLabel, Math.ceil(width * LABEL_SHARE));
   const room = width - labelWidth - 3;
-  const columns = columnsThatFit(
-    columnsFor(metrics.rows),
-    room - Math.max(10, Math.min(ROOMY_SPARKLINE, width * SPARKLINE_SHARE)),
-  );
+  const columns = columnsThatFit(columnsFor(metrics.rows), room - clamp(width * SPARKLINE_SHARE, 10, ROOMY_SPARKLINE));
   const sparklineRoom = Math.max(0, room - totalWidth(columns));
 
   const lines = rows.map((row) => {

@@ -1,4 +1,5 @@
 // The key table, in as many columns as fit.
+import { clamp } from '../../model/clamp.ts';
 import type { Size } from '../frame.ts';
 import { type Binding, KEY_TABLE, type Place } from '../keys.ts';
 import { faint, focused, strong } from '../text/style.ts';
@@ -15,7 +16,7 @@ const COLUMN_WIDTH = 60;
 function helpLines(width: number, screen?: Place): string[] {
   const isOwn = (bindings: Binding[]): number =>
     Number(screen !== 'panes' && bindings.every(({ on }) => on.join() === screen));
-  const across = Math.max(1, Math.min(2, Math.floor(width / COLUMN_WIDTH)));
+  const across = clamp(Math.floor(width / COLUMN_WIDTH), 1, 2);
   const columnWidth = Math.floor(width / across);
   const sections = Object.entries(KEY_TABLE)
     .sort((a, b) => isOwn(b[1]) - isOwn(a[1]))

@@ -1,5 +1,6 @@
 // What the bare command shows until one job is watched: the jobs to pick from, or what else there is.
 
+import { clamp } from '../../model/clamp.ts';
 import type { GpuProcess, GpuSample } from '../../model/hardware.ts';
 import type { ListedJob, Overview } from '../../model/running-job.ts';
 import { shortCommand } from '../../wording/command.ts';
@@ -109,7 +110,7 @@ function offerLines({ slurmJobs, nearbyLogs }: Overview, width: number, nowSec: 
 
 function machineLines({ gpus: reading, host }: Overview, width: number): string[] {
   const columns = columnsThatFit<GpuSample>([LOAD, MEMORY, POWER, HEAT], width - LEAST_NAME_WIDTH);
-  const nameWidth = Math.max(1, Math.min(28, width - totalWidth(columns)));
+  const nameWidth = clamp(width - totalWidth(columns), 1, 28);
   const gpuLines = (gpu: GpuSample): string[] => [
     padEnd(cutMiddle(`${gpu.index} ${safe(gpu.name ?? '')}`, nameWidth), nameWidth) +
       (gpu.lost ? critical(` lost: ${safe(gpu.lost)}`) : cells(columns, gpu)),

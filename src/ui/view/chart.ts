@@ -1,6 +1,7 @@
 // Moves about in the open chart.
 
 import type { ChartCursor } from '../../model/chart.ts';
+import { clamp } from '../../model/clamp.ts';
 import type { Snapshot } from '../../model/snapshot.ts';
 import type { ChartState, ViewState } from './state.ts';
 
@@ -39,7 +40,7 @@ export function zoomBy(view: ViewState, { charts: [chart] = [] }: Snapshot, fact
   if (!(span < lastX - firstX)) return withChart(view, { zoom: undefined });
   if (view.chart.cursorX === undefined && toX >= lastX) return withChart(view, { zoom: { span } });
   const cursorX = chart.cursor?.x ?? toX;
-  const placeFromEnd = Math.max(0.1, Math.min(0.9, (toX - cursorX) / (toX - fromX)));
+  const placeFromEnd = clamp((toX - cursorX) / (toX - fromX), 0.1, 0.9);
   return withChart(view, { cursorX, zoom: { span, endX: cursorX + placeFromEnd * span } });
 }
 

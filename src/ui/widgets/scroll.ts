@@ -1,8 +1,9 @@
+import { clamp } from '../../model/clamp.ts';
 import { accent } from '../text/style.ts';
 
 /** The first of `height` visible rows: the cursor stays in the middle, except near either end. */
 export function firstVisible(cursor: number, total: number, height: number): number {
-  return Math.max(0, Math.min(cursor - (height >> 1), total - height));
+  return clamp(cursor - (height >> 1), 0, total - height);
 }
 
 export function scrollNote(first: number, shown: number, total: number): string | undefined {

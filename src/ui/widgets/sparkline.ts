@@ -1,4 +1,5 @@
 // One row of blocks that keeps spikes, does not let an outlier flatten the rest, and never draws NaN as a value.
+import { clamp } from '../../model/clamp.ts';
 import type { SparklineBuckets } from '../../model/stats.ts';
 import { accent, critical, type Style, warning } from '../text/style.ts';
 
@@ -46,7 +47,7 @@ export function percentHistory(percents: number[], width: number): string {
   return ' '.repeat(width - shown.length) + accent(shown.join(''));
 }
 
-export const block = (share: number): string => BLOCKS[Math.max(0, Math.min(7, Math.floor(share * 8)))]!;
+export const block = (share: number): string => BLOCKS[clamp(Math.floor(share * 8), 0, 7)]!;
 
 function styleOf(mark: string): Style {
   if (mark === NON_FINITE) return critical;
