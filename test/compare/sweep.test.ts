@@ -59,7 +59,10 @@ describe('list', () => {
       ['c', 2, 1, 2],
       ['d', 2, 2, 4],
     ];
-    const logdir = tempFolder(Object.fromEntries(members.flatMap(member)));
+    const logdir = tempFolder({
+      ...Object.fromEntries(members.flatMap(member)),
+      'unseeded/metrics.csv': 'step,val_loss\n1,9\n',
+    });
     expect(listed(logdir).groups).toEqual([
       { jobs: ['c', 'd'], mean: 3, std: 1, hyperparameters: { lr: 2 } },
       { jobs: ['a', 'b'], mean: 4, std: 3, hyperparameters: { lr: 1 } },

@@ -49,3 +49,10 @@ test('a step time that never changes is given with its unit', () => {
   const logdir = tempFolder({ 'events.out.tfevents.1.a': eventFile({ to: 30, stepSec: 0.25 }) });
   expect(summary(logdir)).toContain('With one value: step time 250 ms');
 });
+
+test('a short job has its time in full, and a single test result is given once', () => {
+  const values = (step) => ({ 'train/loss': 1 / step, ...(step === 30 && { 'test/loss': 0.5 }) });
+  const text = summary(tempFolder({ 'events.out.tfevents.1.a': eventFile({ to: 30, stepSec: 0.03, values }) }));
+  expect(text).toContain('| 870 ms |');
+  expect(text.match(/test\/loss/g)).toHaveLength(1);
+});

@@ -1,6 +1,9 @@
 // Two series on the same steps, whatever their logging intervals.
+
 import { mapSides, type Sides } from '../../model/comparison.ts';
-import type { Points } from '../../store/points.ts';
+import { Columns } from '../../store/columns.ts';
+import { Points } from '../../store/points.ts';
+import type { JobFacts } from '../job-facts.ts';
 import { intervalOf } from '../metrics/metric.ts';
 import { mean } from '../numbers/robust.ts';
 
@@ -9,6 +12,28 @@ const MOST_NEIGHBOURS = 10;
 
 export interface Pair extends Sides<number> {
   step: number;
+}
+
+export const OTHER_UNITS = 'one job counts epochs, and the other steps';
+
+export const countAlike = ({ baseline, candidate }: Sides<JobFacts>): boolean =>
+  baseline.stepUnit === candidate.stepUnit;
+
+/** What to add to the baseline's epochs where one job counts them from 0 and the other from 1. */
+function epochShift(jobs: Sides<JobFacts>): number {
+  const { baseline, candidate } = mapSides(jobs, ({ stepUnit, axisPoints }) =>
+    stepUnit === 'epoch' && axisPoints?.length ? axisPoints.stepAt(0) : Number.NaN,
+  );
+  return baseline + candidate === 1 && baseline * candidate === 0 ? candidate - baseline : 0;
+}
+
+function shifted(points: Points, by: number): Points {
+  if (by === 0) return points;
+  const [columns, moved] = [new Columns(), new Points()];
+  for (let at = 0; at < points.length; at++)
+    columns.append(points.stepAt(at) + by, points.wallAt(at), points.valueAt(at));
+  moved.replace([{ columns, from: 0, to: columns.length }]);
+  return moved;
 }
 
 interface Alignment {
@@ -24,7 +49,8 @@ interface Alignment {
  * At the steps of the series that is logged less often. With `isSmoothed` the other is averaged around each, evenly on
  * both sides so that a falling loss is not biased.
  */
-export function align(series: Sides<Points>, mostPairs: number, isSmoothed: boolean): Alignment {
+export function align(jobs: Sides<JobFacts>, logged: Sides<Points>, mostPairs: number, isSmoothed: boolean): Alignment {
+  const series = { ...logged, baseline: shifted(logged.baseline, epochShift(jobs)) };
   const intervals = mapSides(series, (points) => intervalOf(points) ?? Infinity);
   const lastSteps = mapSides(series, (points) => points.stepAt(points.length - 1));
   const isBaselineCoarse =

@@ -4,7 +4,7 @@ import { clamp } from '../../model/clamp.ts';
 import { type LossDifference, mapSides, SIDES, type Sides } from '../../model/comparison.ts';
 import type { JobFacts } from '../job-facts.ts';
 import { largest, mean, sum } from '../numbers/robust.ts';
-import { align, type Pair } from './aligned-points.ts';
+import { align, countAlike, OTHER_UNITS, type Pair } from './aligned-points.ts';
 import { areAlike, chooseLosses } from './loss-choice.ts';
 import { beyondNoise, FEWEST_POINTS, lackOf, margin, RUN_TO_RUN, TOO_FEW_POINTS } from './noise.ts';
 
@@ -27,9 +27,10 @@ export function compareLoss(jobs: Sides<JobFacts>, isEvaluation: boolean): LossD
   if (!chosen.baseline || !chosen.candidate) return { ...known, doubt: lackOf(chosen) };
   const losses = { baseline: chosen.baseline, candidate: chosen.candidate };
   if (SIDES.some((side) => losses[side].hasCountedSteps)) return { ...known, doubt: 'a log does not give its steps' };
+  if (!countAlike(jobs)) return { ...known, doubt: OTHER_UNITS };
 
   const series = mapSides(losses, ({ metric }) => metric.series.points);
-  const { pairs, count, slackSteps } = align(series, MOST_SMOOTHED, !isEvaluation);
+  const { pairs, count, slackSteps } = align(jobs, series, MOST_SMOOTHED, !isEvaluation);
   const lastStep = pairs.at(-1)?.step;
   if (lastStep === undefined) return { ...known, doubt: 'no logged step in common' };
 

@@ -18,19 +18,21 @@ interface Member {
   best?: number;
 }
 
-/** `differing` names the settings that differ in the sweep. Jobs with no value are left out. Empty if no seeds repeat a job. */
+/** `differing` names the settings that differ in the sweep. Jobs with no value or no seed are left out. Empty if no seeds repeat a job. */
 export function seedGroups<Each extends Member>(
   jobs: readonly Each[],
   differing: readonly string[],
 ): (SeedSpread & { members: Each[] })[] {
   const [seeds, others] = [differing.filter(isSeed), differing.filter((name) => !isSeed(name))];
+  const hasSeed = ({ name, settings }: Member): boolean =>
+    name.search(SEED_IN_NAME) >= 0 || seeds.some((seed) => settings.has(seed));
   const keyOf = ({ name, settings }: Member): string => {
     const stem = name.replace(SEED_IN_NAME, '\0');
     const values = others.map((each) => (settings.has(each) ? exactText(settings.get(each)!) : null));
-    return JSON.stringify([stem === name && seeds.some((seed) => settings.has(seed)) ? '' : stem, values]);
+    return JSON.stringify([stem === name ? '' : stem, values]);
   };
   const groups = groupBy(
-    jobs.filter(({ best }) => best !== undefined),
+    jobs.filter((job) => job.best !== undefined && hasSeed(job)),
     keyOf,
   );
   if (![...groups.values()].some((members) => members.length > 1)) return [];

@@ -1,4 +1,5 @@
 // Which of two jobs gets through its data faster.
+
 import { type KnownSetting, positiveSetting } from '../../conventions/settings.ts';
 import {
   mapSides,
@@ -10,6 +11,7 @@ import {
 } from '../../model/comparison.ts';
 import type { Rate } from '../../model/verdict.ts';
 import type { JobFacts } from '../job-facts.ts';
+import { countAlike, OTHER_UNITS } from './aligned-points.ts';
 import { beyondNoise, FEWEST_POINTS, margin, RUN_TO_RUN, TOO_FEW_POINTS } from './noise.ts';
 
 /** The work in a step is worked out from rates, which are rounded or timed a little differently. */
@@ -43,6 +45,7 @@ export function compareSpeed(jobs: Sides<JobFacts>, rates: Record<'tokens' | 'sa
   const work = workOf(stepSec, rates);
   const values = { ...stepSec, baseline: stepSec.baseline * (work?.ratio ?? 1) };
   const result = { ...values, basis: work?.basis ?? 'steps', isProvisional };
+  if (!work && !countAlike(jobs)) return { ...result, doubt: OTHER_UNITS };
   if (!candidate.isSteady) return { ...result, doubt: 'the speed has not settled' };
   if (!baseline.isSteady) return { ...result, doubt: "the baseline's speed has not settled" };
   if (!work && settingsOfWorkDiffer(jobs)) return { ...result, doubt: 'the batches differ, by an unknown amount' };

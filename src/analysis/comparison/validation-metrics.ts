@@ -1,9 +1,10 @@
 // The validation metrics that two jobs both log, besides the loss that is judged.
+
 import { spellOut } from '../../conventions/words.ts';
 import { type MetricChange, mapSides, type Sides } from '../../model/comparison.ts';
 import type { JobFacts } from '../job-facts.ts';
 import { hasCountedSteps, type Metric } from '../metrics/metric.ts';
-import { align } from './aligned-points.ts';
+import { align, countAlike } from './aligned-points.ts';
 
 const MOST_METRICS = 50;
 /** These tell of the validation pass, not of the model. */
@@ -18,10 +19,11 @@ const isQuality = (metric: Metric): boolean =>
 
 /** Each at the latest step that both have reached. */
 export function compareValidationMetrics(jobs: Sides<JobFacts>, lossLabel: string | undefined): MetricChange[] {
+  if (!countAlike(jobs)) return [];
   const own = mapSides(jobs, ({ metrics }) => new Map(metrics.filter(isQuality).map((each) => [each.label, each])));
   const labels = [...own.candidate.keys()].filter((label) => label !== lossLabel && own.baseline.has(label));
   return labels.slice(0, MOST_METRICS).flatMap((label) => {
     const series = mapSides(own, (metrics) => metrics.get(label)!.series.points);
-    return align(series, 1, false).pairs.map((pair) => ({ label, ...pair }));
+    return align(jobs, series, 1, false).pairs.map((pair) => ({ label, ...pair }));
   });
 }

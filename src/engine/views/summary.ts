@@ -44,11 +44,8 @@ export function summaryView(engine: Engine, latest: Job, nowSec: number): JobSum
     ({ metric, series }, at, all) =>
       series.points.length > 0 && !metric?.isSecondary && !NOT_DRAWN.includes(metric?.role) && !repeatsEarlier(all, at),
   );
-  const constants = new Set(listed.filter(isConstant));
-  const drawable = withoutPartners(
-    listed.filter((each) => !constants.has(each)),
-    facts,
-  );
+  const own = withoutPartners(listed, facts);
+  const [constants, drawable] = [own.filter(isConstant), own.filter((each) => !isConstant(each))];
   const drawn = { name: logs.jobName(job), outline: facts, color: 0 };
   return {
     place:
@@ -60,7 +57,7 @@ export function summaryView(engine: Engine, latest: Job, nowSec: number): JobSum
     settings: facts.settings,
     charts: drawable.slice(0, MOST_CHARTS).flatMap((each) => chartFor(engine, each, drawn, []) ?? []),
     undrawn: Math.max(0, drawable.length - MOST_CHARTS),
-    constants: [...constants]
+    constants: constants
       .slice(0, MOST_CONSTANTS)
       .map((each) => ({ label: each.label, value: lastValueOf(each)!, isDuration: each.unitSec !== undefined })),
     sweep: sweep && { ...sweep, isAboutBest: best !== undefined, chart: sweepChart(engine, sweep) },
@@ -73,11 +70,10 @@ function isConstant({ metric, series: { points } }: ListedMetric): boolean {
   return low === high && finite === points.length && (metric?.role !== 'loss' || points.length === 1);
 }
 
-/** An evaluation curve is drawn with its training curve. */
+/** An evaluation curve is drawn with its training curve, unless that never changes. */
 function withoutPartners(listed: ListedMetric[], { metrics }: JobFacts): ListedMetric[] {
-  const partners = new Set(
-    listed.flatMap(({ metric }) => (metric && !metric.isEvaluation ? trainEvalPairOf(metric, metrics) : [])),
-  );
+  const trained = listed.filter((each) => each.metric && !each.metric.isEvaluation && !isConstant(each));
+  const partners = new Set(trained.flatMap(({ metric }) => trainEvalPairOf(metric!, metrics)));
   return listed.filter(({ metric }) => !metric || !partners.has(metric));
 }
 

@@ -98,7 +98,7 @@ function verdictFigures({ verdict, events }: JobSummary): [string, string][] {
     [stepUnit, step !== undefined && formatCount(step) + of],
     ['loss', loss !== undefined && formatNumber(loss)],
     ['time left', state === 'running' && etaSec !== undefined && formatClock(etaSec)],
-    ['took', isSpanned ? formatClock(last.wallSec! - first.wallSec!) : undefined],
+    ['took', isSpanned ? formatDuration(last.wallSec! - first.wallSec!) : undefined],
     ['time lost', lostSec >= 1 && formatClock(lostSec)],
     ['restarts', restarts > 0 && formatCount(restarts)],
     ['peak memory', peakMemoryBytes !== undefined && formatBytes(peakMemoryBytes)],
