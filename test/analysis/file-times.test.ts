@@ -102,6 +102,24 @@ describe('a crash', () => {
   });
 });
 
+describe('a resumed job whose logs have no dates', () => {
+  const FINISH = '`Trainer.fit` stopped: `max_epochs=3` reached.\n';
+  const START = 'GPU available: False, used: False\n';
+  const table = (steps) => [`step,train_loss\n${steps.map((step) => `${step},${1 / step}\n`).join('')}`, 0];
+  const first = { 'lightning_logs/version_0/metrics.csv': table([9, 19, 29]) };
+  const both = { ...first, 'lightning_logs/version_1/metrics.csv': table([39, 49]) };
+
+  test.each([
+    ['running', 'only the first attempt finished', both, FINISH, START],
+    ['finished', 'the second finished too', both, FINISH, FINISH],
+    ['finished', 'no second attempt logged a step', first, FINISH, START],
+    ['failed', 'the first log holds an error', both, OOM, START],
+  ])('is %s if %s', async (state, _, tables, earlier, later) => {
+    const logdir = aged({ ...tables, 'train9.log': [START + earlier, 5], 'train10.log': [START + later, 3] });
+    expect((await verdictOf(logdir)).state).toBe(state);
+  });
+});
+
 test("MLflow's status counts however old its file is beside the metrics", async () => {
   const run = `mlruns/0/${'a'.repeat(32)}`;
   const logdir = aged({

@@ -7,7 +7,7 @@ import type { FileLog } from '../../store/file-log.ts';
 import { groupBy } from '../group-by.ts';
 import { type Job, rankOf } from '../jobs/job.ts';
 import { endedBefore, timeSpanOf } from '../jobs/time-span.ts';
-import { fileTimeSec } from '../jobs/write-order.ts';
+import { filesOldestFirst, fileTimeSec } from '../jobs/write-order.ts';
 import { largest, smallest } from '../numbers/robust.ts';
 
 /** Other ranks and buffered writers go on for a moment after the end is announced. */
@@ -30,6 +30,7 @@ export function withCurrentOutcome(job: Job): FileLog[] {
     const own = file.hasData ? [file] : (byWriter.get(writerOf(file)) ?? []);
     const others = latest.filter((other) => other !== file);
     if (others.some((other) => isLaterAttempt(other, file, own))) return false;
+    if (isFinishOfEarlierAttempt(file, job, latest)) return false;
     // MLflow sets a run's status back when the run goes on, so the status holds for all of that run's data.
     const covered = file.origin.traits.isConsole || endedSecOf(file) !== undefined ? [file] : own;
     if (others.some((other) => !covered.includes(other) && wentOn(other, file, covered))) return false;
@@ -83,6 +84,18 @@ function isLaterAttempt(other: FileLog, file: FileLog, own: FileLog[]): boolean 
   const [before, after] = [own.map(lossStepsIn).find(Boolean), lossStepsIn(other)];
   if (!before || !after || endedBefore(timeSpanOf([other]), timeSpanOf([file]))) return false;
   return after.first > before.first && after.last > before.last;
+}
+
+/**
+ * A console log with no steps or dates has only its name to place it: in a job that was resumed, `train2.log` follows
+ * `train1.log`. That is too weak to dismiss an error, since the two may be different workers'.
+ */
+function isFinishOfEarlierAttempt(file: FileLog, job: Job, latest: FileLog[]): boolean {
+  if (file.hasData || !file.origin.traits.isConsole || file.knownFacts.outcome?.state !== 'finished') return false;
+  const nameOf = (log: FileLog): string => `${rankOf(log)} ${log.origin.path.replace(/\d+(?=[^/]*$)/g, '')}`;
+  const name = nameOf(file);
+  if (filesOldestFirst(job.allFiles.filter((other) => nameOf(other) === name)).at(-1) === file) return false;
+  return job.files.some((earlier) => latest.some((other) => isLaterAttempt(other, earlier, [earlier])));
 }
 
 /**
