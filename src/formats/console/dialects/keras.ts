@@ -70,8 +70,8 @@ const OLD_BAR = `[${'='.repeat(30)}]`;
 
 export const keras: Dialect = {
   name: 'Keras 2 and 3',
-  prefilter: /^ {0,12}\d{1,12}\/[\dU]|Epoch \d{1,9}\/\d{1,9}\s*$/,
-  rules: [{ translator }],
+  prefilter: /^ {0,12}\d{1,12}\/[\dU]|Epoch \d{1,9}(?:\/\d{1,9}|: early stopping)\s*$/,
+  rules: [{ mark: /^Epoch \d{1,9}: early stopping\s*$/, does: ['finish'] }, { translator }],
   samples: [
     {
       lines: [
@@ -119,6 +119,7 @@ export const keras: Dialect = {
         '100/100 - 5s - loss: 0.9000 - 5s/epoch - 50ms/step',
         'Epoch 2/5',
         '100/100 - 4s - 40ms/step - loss: 0.8000',
+        'Epoch 2: early stopping',
       ],
       points: {
         loss: [
@@ -132,6 +133,7 @@ export const keras: Dialect = {
       },
       step: 200,
       totalSteps: 500,
+      isFinished: true,
     },
   ],
 };
