@@ -42,11 +42,11 @@ export const stepTimeWords = ({ stepTimeSec, isSteady }: Speed, unit: StepUnit =
   `${isSteady ? '' : '≈'}${formatDuration(stepTimeSec.mean)}/${unit}`;
 
 export function steadinessWords(
-  { isSteady, steadyFromStep, changedAtStep }: Speed,
+  { isSteady, steadyFromStep, changedAtStep, stepsPerSample }: Speed,
   state: JobState,
   unit: StepUnit = 'step',
 ): string {
-  if (!isSteady && state !== 'running') return `too few ${unit}s to settle`;
+  if (!isSteady && state !== 'running') return `too few ${stepsPerSample > 1 ? 'timing' : unit}s to settle`;
   return isSteady ? `steady since ${unit} ${formatCount(changedAtStep ?? steadyFromStep!)}` : 'warming up';
 }
 

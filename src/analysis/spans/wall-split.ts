@@ -32,7 +32,10 @@ export function wallSplitOf(outline: JobOutline, speeds: AttemptSpeed[], totalSt
     sum(pauses.filter((pause) => pause.isValidation === isValidation).map(({ sec }) => sec));
   const spanSec = (groups: SpanGroup[] = []): number | undefined =>
     groups.length > 0 ? sum(groups.map(elapsedSec)) : undefined;
-  const validation = spanSec(traced && outermost(traced.root, (name) => isInferName(name))) ?? pauseSec(true);
+  const tracedValidation = spanSec(traced && outermost(traced.root, (name) => isInferName(name)));
+  // Where every interval holds an evaluation, nothing shows how much of it was training.
+  if (tracedValidation === undefined && speeds.some(({ includesValidation }) => includesValidation)) return undefined;
+  const validation = tracedValidation ?? pauseSec(true);
   const checkpoints = spanSec(traced && checkpointSaves(traced));
 
   const attempts = attemptsOf(outline, axis?.series.restarts ?? [], totalSteps);
