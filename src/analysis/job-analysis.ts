@@ -11,6 +11,7 @@ import { cappedMetrics } from './metrics/capped.ts';
 import { EpochNumbered } from './metrics/epoch-numbered.ts';
 import { MetricLister } from './metrics/listing.ts';
 import { countsEpochs, hasCountedSteps, intervalOf, type Metric } from './metrics/metric.ts';
+import { filesInOtherUnit } from './metrics/step-units.ts';
 import { innermostOpen } from './spans/open-spans.ts';
 import { JobSpans } from './spans/rank-spans.ts';
 import { lastSaveSec } from './spans/saves.ts';
@@ -58,18 +59,22 @@ export class JobAnalysis {
     const { revision } = job;
     if (known?.revision === revision) return known.outline;
 
-    const logged = known?.logged ?? listingOf(this.lister.list(job));
-    const axis = axisMetric(logged.stepped);
-    const placed = this.epochNumbered.onStepsOf(axis, logged.all, logged.cappedStepped);
-    const listing = [logged, known?.listing].find((each) => each?.all === placed) ?? listingOf(placed);
     const [spans] = this.spans.ranks(job, 1);
+    const inOtherUnit = filesInOtherUnit(job.files, spans);
+    const before = known?.outline.inOtherUnit;
+    const hasSameUnits = before?.length === inOtherUnit.length && before.every((file, at) => file === inOtherUnit[at]);
+    const logged = known && hasSameUnits ? known.logged : listingOf(this.lister.list(job, inOtherUnit));
+    const axis = axisMetric(logged.stepped);
+    const placed = this.epochNumbered.onStepsOf(axis, logged.all, logged.capped);
+    const listing = [logged, known?.listing].find((each) => each?.all === placed) ?? listingOf(placed);
     const { best, wall } = this.stepTimeFinder.find(listing.cappedStepped, axis, spans);
     const outline = {
       job,
       metrics: listing.all,
       axis,
+      inOtherUnit,
       spans,
-      step: currentStep(job, axis, listing.cappedStepped, spans),
+      step: currentStep({ job, axis, inOtherUnit, spans }, listing.cappedStepped),
       stepTimes: best,
       wallTimes: wall,
     };
@@ -88,7 +93,7 @@ export class JobAnalysis {
     const { options } = this;
     const settings = settingsOf(job.allFiles);
     const measured = this.speed.update(outline);
-    const totalSteps = options.totalSteps ?? totalStepsIn(job, step, axis, metrics, settings);
+    const totalSteps = options.totalSteps ?? totalStepsIn(outline, settings);
     const worldSize = job.allFiles.find(({ knownFacts }) => knownFacts.worldSize)?.knownFacts.worldSize;
     const work = workPerStep(
       metrics,

@@ -5,6 +5,7 @@ import type { RankState } from '../model/ranks.ts';
 import type { SettingValue } from '../model/sink.ts';
 import type { MergedStacks } from '../model/stacks.ts';
 import type { Split, Throughput } from '../model/verdict.ts';
+import type { FileLog } from '../store/file-log.ts';
 import type { Points } from '../store/points.ts';
 import type { Restart } from '../store/repeated-steps.ts';
 import type { SpanGroup } from '../store/span-group.ts';
@@ -31,6 +32,8 @@ export interface JobOutline {
   metrics: readonly Metric[];
   /** The metric whose steps are the job's. */
   axis?: Metric;
+  /** The logs that count epochs where the job counts steps, or the reverse. */
+  inOtherUnit: readonly FileLog[];
   /** The spans of the first rank that has any. */
   spans?: RankSpans;
   step?: number;

@@ -48,6 +48,7 @@ export function contendersOf({ metrics, loss, hasMovingTarget }: JobFacts, { by,
         isDirectionGuessed: known === undefined,
         isSmoothed,
         ...(isSmoothed ? smoothedStanding : exactStanding)(metric.series.points, direction),
+        ...(metric.isInOtherUnit && { bestStep: undefined }),
       };
     }),
   );

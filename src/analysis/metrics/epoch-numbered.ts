@@ -22,7 +22,7 @@ export class EpochNumbered {
     if (isSame && found.every((metric, at) => metric === latest.found[at])) return latest.placed;
     const moved = new Set(found);
     const placed = listed.map((metric) =>
-      moved.has(metric) ? { ...metric, series: this.onAxis(metric.series, axis.series) } : metric,
+      moved.has(metric) ? { ...metric, series: this.onAxis(metric.series, axis.series), isInOtherUnit: false } : metric,
     );
     this.latest = { listed, found, axis, placed };
     return placed;
@@ -38,7 +38,7 @@ export class EpochNumbered {
 function isNumberedByEpoch(metric: Metric, axis: Metric): boolean {
   const { role, isEvaluation, isSecondary, series } = metric;
   const isLikely = isEvaluation || role === 'loss' || role === 'score' || role === 'learning_rate';
-  if (!isLikely || isSecondary || metric === axis || hasCountedSteps(metric)) return false;
+  if (!isLikely || isSecondary || metric === axis || (hasCountedSteps(metric) && !metric.isInOtherUnit)) return false;
   const [{ points }, { points: training }] = [series, axis.series];
   const last = points.length - 1;
   if (last < 0 || training.length === 0 || !isDate(points.wallAt(last)) || !isDate(training.wallAt(0))) return false;

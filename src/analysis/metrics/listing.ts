@@ -6,6 +6,7 @@ import { refine } from '../../conventions/frameworks.ts';
 import { meaningOf, type Role, type TagMeaning } from '../../conventions/tags.ts';
 import { namesEvaluation } from '../../conventions/words.ts';
 import type { JobOptions } from '../../model/job-options.ts';
+import type { FileLog } from '../../store/file-log.ts';
 import { ResteppedSeries } from '../../store/restepped-series.ts';
 import type { Run } from '../../store/run.ts';
 import type { SeriesView } from '../../store/series.ts';
@@ -24,9 +25,11 @@ export class MetricLister {
 
   constructor(private readonly options: Pick<JobOptions, 'tags' | 'usualTags'>) {}
 
-  list(job: Job): Metric[] {
+  list(job: Job, inOtherUnit: readonly FileLog[]): Metric[] {
     const { folder } = job;
     const metrics = job.runs.flatMap((run) => this.metricsOf(run, posix.relative(folder, run.folder)));
+    for (const metric of inOtherUnit.length > 0 ? metrics : [])
+      metric.isInOtherUnit = inOtherUnit.includes(metric.files[0]!);
     // As a rule no two have one label, and nothing needs to be joined or told apart.
     const areDistinct = haveDistinctLabels(metrics);
     if (!areDistinct) labelOtherRanks(metrics);

@@ -21,6 +21,8 @@ export interface Metric extends TagMeaning {
   isSecondary: boolean;
   /** The user gave it its role. */
   isChosen?: boolean;
+  /** Its log counts epochs where the job counts steps, or the reverse. */
+  isInOtherUnit?: boolean;
 }
 
 /** A metric without its files, as the rules get it. */
@@ -28,14 +30,19 @@ export type MetricData = Omit<Metric, 'files'>;
 
 /** Lower is better, among copies of the same numbers from different loggers. */
 export const preferenceOf = (metric: Metric): number =>
-  isLearnt(metric) ? PREFERENCE.none : (metric.traits.preference ?? PREFERENCE.none);
+  metric.isInOtherUnit
+    ? PREFERENCE.none + 1
+    : isLearnt(metric)
+      ? PREFERENCE.none
+      : (metric.traits.preference ?? PREFERENCE.none);
 
 /** Read from printed lines of no known shape. A logger's own record of the same numbers is surer. */
 export const isLearnt = ({ traits, files }: Metric): boolean =>
   traits.isConsole === true && files[0]?.knownFacts.lossTag !== undefined;
 
-/** Its points are only numbered in order, because the log does not say their steps. */
-export const hasCountedSteps = ({ files }: Metric): boolean => files[0]?.knownFacts.guessedSteps === 'counted';
+/** Its points are only numbered in order, because the log does not say at which of the job's steps they are. */
+export const hasCountedSteps = ({ files, isInOtherUnit }: Metric): boolean =>
+  isInOtherUnit === true || files[0]?.knownFacts.guessedSteps === 'counted';
 
 export const countsEpochs = (axis: Metric | undefined): boolean => axis?.files[0]?.knownFacts.stepUnit === 'epoch';
 

@@ -36,6 +36,7 @@ function byLossPreference(a: Metric, b: Metric): number {
   // Only within a file, since an event file's loss is more exact than a console's.
   if (a.files === b.files && isNamed(a) !== isNamed(b)) return isNamed(b) - isNamed(a);
   return (
+    Number(a.isInOtherUnit ?? false) - Number(b.isInOtherUnit ?? false) ||
     Number(b.isWholeLoss) - Number(a.isWholeLoss) ||
     Number(isLearnt(a)) - Number(isLearnt(b)) ||
     b.series.points.length - a.series.points.length

@@ -13,7 +13,8 @@ export function trainEvalPairOf(metric: Metric, metrics: readonly Metric[]): Met
       metrics,
       groupBy(metrics, ({ label }) => withoutSplit(label)),
     );
-  const alike = stemsByList.get(metrics)!.get(withoutSplit(metric.label)) ?? [];
+  const namesakes = stemsByList.get(metrics)!.get(withoutSplit(metric.label)) ?? [];
+  const alike = namesakes.filter(({ isInOtherUnit }) => !isInOtherUnit === !metric.isInOtherUnit);
   const training = alike.find(({ isEvaluation }) => !isEvaluation);
   if (metric.isEvaluation) return training ? [training] : [];
   return metric === training ? alike.filter(({ isEvaluation }) => isEvaluation).slice(0, MOST_PARTNERS) : [];

@@ -1,24 +1,25 @@
 // How far along a job is, and how far it has to go.
 import { positiveSetting } from '../../conventions/settings.ts';
 import type { SettingValue } from '../../model/sink.ts';
+import type { FileLog } from '../../store/file-log.ts';
 import type { Points } from '../../store/points.ts';
-import type { Job } from '../jobs/job.ts';
+import type { JobOutline } from '../job-facts.ts';
 import { totalStepsOf } from '../jobs/settings.ts';
 import { filesOldestFirst, writeTimes } from '../jobs/write-order.ts';
-import { intervalOf, lastStepOf, type Metric, trainingMetric } from '../metrics/metric.ts';
+import { countsEpochs, intervalOf, lastStepOf, type Metric, trainingMetric } from '../metrics/metric.ts';
 import { largest } from '../numbers/robust.ts';
-import type { RankSpans } from '../spans/rank-spans.ts';
 
 const QUIET_SEC = 60;
 const EPOCH_END_TOLERANCE = 0.01;
 
+const without = (files: readonly FileLog[], others: readonly FileLog[]): readonly FileLog[] =>
+  others.length > 0 ? files.filter((file) => !others.includes(file)) : files;
+
 export function currentStep(
-  job: Job,
-  axis: Metric | undefined,
+  { job, axis, inOtherUnit, spans }: Pick<JobOutline, 'job' | 'axis' | 'inOtherUnit' | 'spans'>,
   metrics: readonly Metric[],
-  spans: RankSpans | undefined,
 ): number | undefined {
-  const counted = countedStep(job, axis);
+  const counted = countedStep(without(job.files, inOtherUnit), axis);
   const durations =
     axis && spans?.files.some(({ origin }) => origin.traits.isProfile) ? undefined : spans?.step?.durations;
   const spanStep = durations && lastStepOf(durations);
@@ -32,7 +33,7 @@ export function currentStep(
 }
 
 /** From a progress bar or a checkpoint. One that has gone quiet may be ahead of a job that went back. */
-function countedStep({ files }: Job, axis: Metric | undefined): number | undefined {
+function countedStep(files: readonly FileLog[], axis: Metric | undefined): number | undefined {
   const newest = filesOldestFirst(files.filter((file) => file.knownFacts.step !== undefined)).at(-1);
   if (!newest) return undefined;
   const times = writeTimes(files, (file) => [file]);
@@ -42,13 +43,13 @@ function countedStep({ files }: Job, axis: Metric | undefined): number | undefin
 
 /** A total that the job has already passed is some other number, such as the length of an episode. */
 export function totalStepsIn(
-  job: Job,
-  step: number | undefined,
-  axis: Metric | undefined,
-  metrics: readonly Metric[],
+  { job, step, axis, metrics, inOtherUnit }: JobOutline,
   settings: ReadonlyMap<string, SettingValue>,
 ): number | undefined {
-  const total = totalStepsOf(job.allFiles) ?? totalFromEpochs(axis, metrics, positiveSetting(settings, 'epochs'));
+  // A setting such as `max_steps` is no number of epochs.
+  const files = without(countsEpochs(axis) ? job.files : job.allFiles, inOtherUnit);
+  const inUnit = metrics.filter(({ isInOtherUnit }) => !isInOtherUnit);
+  const total = totalStepsOf(files) ?? totalFromEpochs(axis, inUnit, positiveSetting(settings, 'epochs'));
   const interval = (axis && intervalOf(axis.series.points)) ?? 1;
   return total !== undefined && (step ?? 0) <= total + interval ? total : undefined;
 }
@@ -70,7 +71,7 @@ function totalFromEpochs(
       isFine ||
       (epoch.valueAt(last) >= 1 && epoch.values(Math.max(0, last - 20), last + 1).some((value) => value % 1 !== 0));
     const length = isFractional ? epoch.stepAt(last) / epoch.valueAt(last) : wholeEpochLength(epoch, metrics);
-    return length === undefined ? undefined : Math.round(length * epochs);
+    return length === undefined ? undefined : withoutLastLogCalls(Math.round(length * epochs), axis, metrics);
   }
   // A log that validates at every one of its steps counts epochs.
   const { points } = axis.series;
@@ -78,6 +79,14 @@ function totalFromEpochs(
     ({ isEvaluation, series }) => isEvaluation && series.points.length >= points.length - 1,
   );
   return points.length > 2 && intervalOf(points) === 1 && validatesEachStep ? epochs : undefined;
+}
+
+/** Where steps count log calls, the last of them may be a validation's, which the training loss never reaches. */
+function withoutLastLogCalls(total: number, { traits, files, series }: Metric, metrics: readonly Metric[]): number {
+  const step = lastStepOf(series.points);
+  if (!traits.stepsCountLogCalls || step === undefined || step + 1 >= total) return total;
+  const isOver = metrics.some((each) => each.files === files && (lastStepOf(each.series.points) ?? 0) + 1 >= total);
+  return isOver && intervalOf(series.points) === 1 ? step : total;
 }
 
 /** For whole epochs that count from 0, as Lightning's do. The last that ended did so between two logged steps. */

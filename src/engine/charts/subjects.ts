@@ -54,7 +54,7 @@ export function metricSubject(listed: ListedMetric, job: DrawnJob, overlays: Dra
     title: label,
     lines: lines.flat(),
     unit: unitOf(listed),
-    stepUnit: countsEpochs(job.outline.axis) ? 'epoch' : undefined,
+    stepUnit: countsEpochs(job.outline.axis) !== (metric?.isInOtherUnit ?? false) ? 'epoch' : undefined,
     mayDiverge: overlays.length > 0 && metric?.role === 'loss',
     axes: ['step', 'time'],
   };
