@@ -1,5 +1,6 @@
 import type { SeriesWriter, Sink } from '../../model/sink.ts';
-import type { DecimalMark } from './cell-numbers.ts';
+import { type DecimalMark, STEP_OF_TOTAL } from './cell-numbers.ts';
+import type { EpochSteps } from './epoch-steps.ts';
 import { type Meaning, meaningOf } from './names.ts';
 import type { Place } from './numbered-lines.ts';
 
@@ -8,6 +9,7 @@ export interface Owner {
   sink: Sink;
   /** Follows each tag, as in "loss (rank 1)". It is empty for the first rank of a run. */
   suffix: string;
+  steps: EpochSteps;
 }
 
 /** A column of a table, or a key of JSON lines, and what its cells have shown so far. */
@@ -44,6 +46,14 @@ export interface Row {
 /** A cell as a name. `export` puts an apostrophe before one that a spreadsheet would run as a formula. */
 export function labelAt({ values, texts }: Row, at: number): string {
   return at < 0 ? '' : (texts[at]?.replace(/^'(?=\s*[=+\-@＝＋－＠])/, '') ?? String(values[at]));
+}
+
+/** A cell such as `3` or `3/10` as a count. NaN for any other. */
+export function countAt({ values, texts }: Row, at: number): number {
+  if (at < 0) return Number.NaN;
+  const text = texts[at];
+  if (text === undefined) return values[at]!;
+  return text === '' ? Number.NaN : Number(STEP_OF_TOTAL.exec(text)?.[1]);
 }
 
 export const emptyRow = (): Row => ({ width: 0, values: [], texts: [] });

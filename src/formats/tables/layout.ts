@@ -1,11 +1,15 @@
 // Which of a row's columns is the axis, which give the time, and which are series.
-import type { Column } from './column.ts';
-import type { Role } from './names.ts';
+import type { Column, Row } from './column.ts';
+import { namesEvaluation, type Role } from './names.ts';
 
 /** Positions in `columns`; -1 for a part that the row lacks. */
 export interface Layout {
   columns: readonly Column[];
   axis: number;
+  /** The epoch, if the axis may start again with it. */
+  epoch: number;
+  /** Where the axis is the epoch: the layout for if a column such as `batch` turns out to count its batches. */
+  byBatch?: Layout;
   times: number[];
   /** Those that may hold the time since the start. */
   elapsed: number[];
@@ -42,5 +46,18 @@ export function layoutOf(columns: readonly Column[]): Layout {
   const parts = series.filter((at) => columns[at]!.meaning.namesPart);
   const elapsed = [...series.filter((at) => columns[at]!.meaning.isElapsed), ...times];
   const loss = columns.findIndex(({ meaning }) => meaning.isLoss && !meaning.isEvaluation);
-  return { columns, axis, times, elapsed, loss, series, split: find('split'), run: find('run'), parts, hasScore, long };
+  const [split, run] = [find('split'), find('run')];
+  const epoch = columns[axis]?.meaning.mayCountBatches ? columns.findIndex(({ meaning }) => meaning.isEpoch) : -1;
+  const layout: Layout = { columns, axis, epoch, times, elapsed, loss, series, split, run, parts, hasScore, long };
+  const batch = columns[axis]?.meaning.isEpoch ? columns.findIndex(({ meaning }) => meaning.mayCountBatches) : -1;
+  if (batch >= 0)
+    layout.byBatch = { ...layout, axis: batch, epoch: axis, series: series.with(series.indexOf(batch), axis) };
+  return layout;
+}
+
+/** Whether a row's split or tag names an evaluation, or else all its scores do. */
+export function isEvaluationRow({ columns, split, long }: Layout, { texts }: Row): boolean {
+  if ([split, long?.tag ?? -1].some((at) => at >= 0 && namesEvaluation(texts[at] ?? ''))) return true;
+  const scores = columns.filter(({ meaning }, at) => meaning.isScore && texts[at] === undefined);
+  return scores.length > 0 && scores.every(({ meaning }) => meaning.isEvaluation);
 }

@@ -25,6 +25,8 @@ export interface Meaning {
   isElapsed: boolean;
   /** An axis of whole passes over the data, rather than of episodes, rounds or batches. */
   isEpoch: boolean;
+  /** Beside an epoch, it may count that epoch's batches. A name such as `global_step` never does. */
+  mayCountBatches: boolean;
   /** A name such as `rank` or `fold`, which may tell apart the processes or repeats that share a table. */
   namesPart: boolean;
 }
@@ -39,6 +41,8 @@ const EPOCHS = ['epoch', 'current epoch', 'epoch num'];
 const WEAK_STEPS = 'steps,iterations,iters,it,update,updates,timestep,timesteps'.split(',');
 const WEAK_EPOCHS = 'epochs,ep,episode,round,generation,batch,batch idx'.split(',');
 const AXES = [...STEPS, ...EPOCHS, ...WEAK_STEPS, ...WEAK_EPOCHS];
+const OF_WHOLE_RUN = /global|total|num updates/;
+const BATCH = /^((mini ?)?batch(es)?( (idx|index|id|i|num|no|number))?|(step|iter|batch) in epoch|(epoch|local) step)$/;
 const AXIS_PREFIX = /^(train|trainer|training|time|metrics) /;
 
 const anyWord = (words: string): RegExp => new RegExp(`\\b(${words.replaceAll(/,\s+/g, '|')})\\d*\\b`);
@@ -117,6 +121,7 @@ export function meaningOf(name: string): Meaning {
     isEvaluation: EVALUATION.test(words),
     isElapsed: ELAPSED.test(words),
     isEpoch: isAxis && /epoch|^ep$/.test(axis),
+    mayCountBatches: BATCH.test(axis) || (isAxis && !countsEpochs && name !== '_step' && !OF_WHOLE_RUN.test(axis)),
     isDate: words.startsWith('date'),
     namesPart: PART.test(words),
   };

@@ -1,6 +1,8 @@
 // Which run, rank or fold a row belongs to, in a shared table. In one series, their repeated steps would look like resumes.
+import { LIMITS } from '../../model/limits.ts';
 import type { Sink } from '../../model/sink.ts';
 import { labelAt, type Owner, type Row } from './column.ts';
+import { EpochSteps } from './epoch-steps.ts';
 import type { Layout } from './layout.ts';
 
 export const MOST_RUNS = 10_000;
@@ -8,9 +10,11 @@ export const MOST_RUNS = 10_000;
 interface RunOwners {
   owner: Owner;
   firstPart?: string;
-  /** The latest owner other than the first rank or fold, kept so that a series of its rows shares one object. */
-  other?: Owner;
+  /** The ranks or folds after the first. */
+  others?: Map<string, Owner>;
 }
+
+const newOwner = (sink: Sink, suffix = ''): Owner => ({ sink, suffix, steps: new EpochSteps() });
 
 export class Owners {
   private readonly own: RunOwners;
@@ -24,10 +28,10 @@ export class Owners {
   private highestStep = -Infinity;
 
   constructor(private readonly sink: Sink) {
-    this.own = { owner: { sink, suffix: '' } };
+    this.own = { owner: newOwner(sink) };
   }
 
-  /** Undefined past the limit on runs. */
+  /** Undefined past the limit on runs or series. */
   of(layout: Layout, row: Row, step: number): Owner | undefined {
     const run = this.runOf(layout, row);
     const isFurther = step > this.highestStep;
@@ -41,9 +45,11 @@ export class Owners {
     if (part === run.firstPart) return run.owner;
     this.partsAre ??= isFurther ? 'measurements' : 'owners';
     if (this.partsAre === 'measurements') return run.owner;
-    const suffix = ` (${part})`;
-    if (run.other?.suffix !== suffix) run.other = { sink: run.owner.sink, suffix };
-    return run.other;
+    run.others ??= new Map();
+    if (!run.others.has(part) && run.others.size < LIMITS.seriesPerFile) {
+      run.others.set(part, newOwner(run.owner.sink, ` (${part})`));
+    }
+    return run.others.get(part);
   }
 
   private runOf({ run, axis, long }: Layout, row: Row): RunOwners | undefined {
@@ -62,6 +68,6 @@ export class Owners {
     if (ownName !== undefined) this.sink.facts({ runId: ownName, runName: ownName });
     const sink = this.sink.run(name);
     sink.facts({ runName: name });
-    this.runs.set(name, { owner: { sink, suffix: '' } });
+    this.runs.set(name, { owner: newOwner(sink) });
   }
 }

@@ -2,6 +2,7 @@
 
 import { LIMITS } from '../../model/limits.ts';
 import type { Sink } from '../../model/sink.ts';
+import { BatchTrial } from './batch-trial.ts';
 import { STEP_OF_TOTAL } from './cell-numbers.ts';
 import type { Column, Owner, Row } from './column.ts';
 import { mayBeTimeOfDay, readDuration } from './durations.ts';
@@ -20,9 +21,14 @@ export class Points {
   readonly garbled: GarbledNames;
   private readonly clock: WallClock;
   private readonly names = new SeriesNames();
-  private readonly owners: Owners;
+  private owners: Owners;
   private readonly secondWriters = new Map<Column, SecondWriter>();
+  private trial?: BatchTrial = new BatchTrial();
+  private isByBatch = false;
+  private isWritingAgain = false;
   private axis?: Column;
+  /** The name of the first axis that had an epoch beside it. */
+  private counter?: string;
   private isFull = false;
   private axisKind?: 'step' | 'epoch';
   private step = 0;
@@ -34,16 +40,45 @@ export class Points {
     this.owners = new Owners(sink);
   }
 
-  write(layout: Layout, row: Row, place: Place): void {
+  write(given: Layout, row: Row, place: Place): void {
+    const layout = (this.isByBatch && given.byBatch) || given;
     const { columns, axis } = layout;
     // Among rows that count steps, one with only an epoch is a summary of that epoch, and belongs at the latest step.
-    const isSummary = this.axisKind === 'step' && columns[axis]?.meaning.axisKind === 'epoch';
+    const isSummary = this.axisKind === 'step' && layout.epoch < 0 && columns[axis]?.meaning.axisKind === 'epoch';
     // So does one with only W&B's count of log calls, once the job has logged a count of its own.
     const isLogCallCount = columns[axis]?.name === '_step' && this.axisKind === 'step' && this.axis !== columns[axis];
     if (!isSummary && !isLogCallCount && !this.moveStep(layout, row, place)) return;
     const owner = this.owners.of(layout, row, this.step);
-    if (owner) this.writeCells(layout, row, place, owner);
-    else this.reportFull();
+    if (owner) {
+      if (layout.epoch >= 0 && row.texts[axis] !== '') this.addEpochsBefore(layout, row, owner);
+      this.writeCells(layout, row, place, owner);
+    } else this.reportFull();
+    if (this.trial) this.tryBatches(this.trial, layout, row, place);
+  }
+
+  private addEpochsBefore(layout: Layout, row: Row, { steps }: Owner): void {
+    const { name } = layout.columns[layout.axis]!;
+    this.counter ??= name;
+    if (name !== this.counter) return;
+    this.step = steps.stepOf(layout, row, this.step);
+    // The 20 in `5/20` is then one epoch's batches.
+    if (row.texts[layout.axis] !== undefined && (steps.isPerEpoch || this.isByBatch)) this.noteTotal(undefined);
+  }
+
+  /** Once the batch has turned out to be the axis, the rows that were put at their epoch are written again. */
+  private tryBatches(trial: BatchTrial, layout: Layout, row: Row, place: Place): void {
+    const countsBatches = trial.countsBatches(layout, row, place);
+    if (countsBatches === undefined) return;
+    this.trial = undefined;
+    this.names.settle(countsBatches);
+    if (!countsBatches) return;
+    [this.isByBatch, this.axisKind, this.step, this.owners] = [true, 'step', 0, new Owners(this.sink)];
+    this.secondWriters.clear();
+    // The 10 in `3/10` was a number of epochs.
+    this.noteTotal(undefined);
+    this.isWritingAgain = true;
+    for (const each of trial.rows) this.write(each.layout, each.row, each.place);
+    this.isWritingAgain = false;
   }
 
   private writeCells(layout: Layout, row: Row, place: Place, owner: Owner): void {
@@ -115,7 +150,7 @@ export class Points {
       this.sink.facts({ stepUnit: meaning.isEpoch ? 'epoch' : undefined });
     }
     this.axis = columns[axis];
-    this.axisKind = meaning.axisKind;
+    if (!this.isByBatch) this.axisKind = meaning.axisKind;
     if (ofTotal) this.noteTotal(Number(ofTotal[2]));
     return true;
   }
@@ -132,7 +167,7 @@ export class Points {
     else if (value === this.totalSteps) this.sink.facts({ totalSteps: value });
   }
 
-  private noteTotal(totalSteps: number): void {
+  private noteTotal(totalSteps: number | undefined): void {
     if (totalSteps !== this.totalSteps) this.sink.facts({ totalSteps });
     this.totalSteps = totalSteps;
   }
@@ -153,6 +188,7 @@ export class Points {
   }
 
   private reportText(name: string, text: string, place: Place): void {
+    if (this.isWritingAgain) return;
     report(this.sink, place, `${quote(text)} in ${quote(name)} is not a number, so it is skipped`);
   }
 }
