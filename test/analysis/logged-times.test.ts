@@ -40,6 +40,14 @@ test.each([
 });
 
 test.each([
+  ['without validation', () => ({})],
+  ['with validation', (n) => (n % 10 === 0 ? { loss: undefined, val_loss: 1 / n } : {})],
+])('times a whole epoch where its rows share it, %s', async (_, more) => {
+  const row = (n) => ({ epoch: Math.ceil(n / 10), timestamp: START + 0.25 * n, ...more(n) });
+  expect((await verdictOfRows(60, row)).speed.stepTimeSec.mean).toBeCloseTo(2.5, 3);
+});
+
+test.each([
   ['may cover a step or an interval', (n) => ({ step: 10 * n, time: about(4, n) })],
   ['may be in milliseconds', (n) => ({ step: n, dt: about(400, n) })],
   ['is per batch on an epoch axis', (n) => ({ epoch: n, batch_time: about(0.4, n) })],

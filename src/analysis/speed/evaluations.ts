@@ -1,4 +1,5 @@
 import type { Points } from '../../store/points.ts';
+import { axisMetric } from '../metrics/axis.ts';
 import type { Metric } from '../metrics/metric.ts';
 import { type Sample, type SampleColumns, sampleAt } from './samples.ts';
 
@@ -17,12 +18,14 @@ export interface Evaluation {
 /** When a job evaluated, going by when it logged evaluation metrics. */
 export class Evaluations {
   private readonly series: Points[];
+  private readonly training?: Points;
 
   constructor(metrics: readonly Metric[]) {
     const evaluating = metrics.filter(
       ({ isEvaluation, isSecondary, role }) => isEvaluation && !isSecondary && role !== 'copy',
     );
     this.series = evaluating.slice(0, MOST_SERIES).map(({ series }) => series.points);
+    this.training = axisMetric(metrics)?.series.points;
   }
 
   /** The evaluation that may have lengthened each sample, by the sample's position. */
@@ -42,7 +45,7 @@ export class Evaluations {
         if (place > endOf(at)) continue;
         while (index < points.length && place < startOf(at)) place = placeOf(++index);
         for (let next = index; next < points.length && placeOf(next) <= endOf(at); next++) {
-          const added = isDated ? relate(points, next, sampleAt(samples, at)) : { isInside: false };
+          const added = isDated ? relate(points, next, sampleAt(samples, at), this.training) : { isInside: false };
           found.set(at, merged(found.get(at), added));
         }
       }
@@ -51,10 +54,14 @@ export class Evaluations {
   }
 }
 
-function relate(points: Points, index: number, { step, steps, wallSec, sec }: Sample): Evaluation {
+function relate(points: Points, index: number, { step, steps, wallSec, sec }: Sample, training?: Points): Evaluation {
   const restSec = wallSec - points.wallAt(index);
   const isInside = restSec > 0.002 * sec * steps && restSec < 0.998 * sec * steps;
-  return { isInside, trainingSec: isInside && points.stepAt(index) === step - steps ? restSec : undefined };
+  if (!isInside || points.stepAt(index) !== step - steps) return { isInside };
+  // Where several points share a step, training went on between the interval's start and the evaluation.
+  const next = training?.indexOfWall(wallSec - (1 - NEAR_SHARE) * sec * steps) ?? 0;
+  const wentOn = training !== undefined && next < training.length && training.wallAt(next) < points.wallAt(index);
+  return { isInside, trainingSec: wentOn ? undefined : restSec };
 }
 
 function merged(known: Evaluation | undefined, added: Evaluation): Evaluation {

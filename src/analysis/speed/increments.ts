@@ -43,6 +43,8 @@ export class Increments {
     readonly least: number,
     /** The step before the first, for a total that starts at zero. */
     private readonly stepAtZero?: number,
+    /** Each step has several points, so a repeat of the first step is no new start. */
+    readonly sharesSteps = false,
   ) {
     this.mark = series.points.mark();
   }
@@ -98,7 +100,8 @@ export class Increments {
       const isRestart = restarts.size > 0 && restarts.has(index);
       if (isRestart) this.derivedAtRestart.set(index, columns.length);
       // A job that is started again logs its first step again, and a writer without a clock puts 0 among dates.
-      const startsOver = isRestart || step < stepBefore || step === walk.firstStep;
+      const startsOver =
+        isRestart || step < stepBefore || (step === walk.firstStep && (!this.sharesSteps || index === 0));
       const isComparable = amount >= lastAmount && (isOfValues || isDate(amount) === isDate(lastAmount));
       const grownBy = amount - lastAmount;
       const isSample = isComparable && step > lastStep && grownBy > 0 && grownBy >= least;

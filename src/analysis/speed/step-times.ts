@@ -77,8 +77,9 @@ export class StepTimeFinder {
     if (!series?.points.length || (of === 'wall time' && !hasTimes(series.points))) return undefined;
     const least = knownLeast ?? leastDifference(series.points, of);
     const known = this.increments.get(series.points);
-    const increments =
-      known?.of === of && known.least === least ? known : new Increments(series, of, least, stepAtZero);
+    const shares = sharesSteps(series.points);
+    const isSame = known?.of === of && known.least === least && known.sharesSteps === shares;
+    const increments = isSame ? known : new Increments(series, of, least, stepAtZero, shares);
     increments.series = series;
     this.increments.set(series.points, increments);
     const { points, attemptStarts } = increments;
@@ -87,6 +88,10 @@ export class StepTimeFinder {
       : undefined;
   }
 }
+
+/** As when each batch is logged with only its epoch. */
+const sharesSteps = (points: Points): boolean =>
+  points.length > 1.5 * (points.stepAt(points.length - 1) - points.stepAt(0) + 1);
 
 const hasTimes = (points: Points): boolean => [0, points.length - 1].some((at) => !Number.isNaN(points.wallAt(at)));
 
