@@ -296,3 +296,17 @@ test("a bar with another name is another training, not the first one's next epoc
   const run = (name, to) => range(to).map((n) => bar(name, n, 5, `, loss=${lossAt(n)}`));
   expect((await learn([...run('train small', 5), ...run('train large', 2)])).facts.step).toBe(2);
 });
+
+test.each([
+  ['| 1.5s', { 'time (s)': 1.5 }],
+  [', 1m 3s', { 'time (s)': 63 }],
+  ['- 1.5s', { 'time (s)': 1.5 }],
+  ['1.5s', { 'val/time (s)': 1.5 }],
+  ['| took 9s | test loss 0.7 | 1.5s', { 'took (s)': 9, 'test/time (s)': 1.5 }],
+])("a bare duration after a separator is the whole line's, unless it has one: %s", async (end, times) => {
+  const log = await readLog(
+    range(3).map((n) => `Epoch ${n}/9 | train loss ${lossAt(n)} | val loss 0.5 acc 52% ${end}`),
+  );
+  const tags = log.tags.filter((tag) => tag.endsWith('(s)'));
+  expect(Object.fromEntries(tags.map((tag) => [tag, log.points(tag)[0][1]]))).toEqual(times);
+});

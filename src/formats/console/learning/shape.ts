@@ -149,8 +149,11 @@ function addMetric(shape: Shape, item: Item, words: string, splitBefore: string 
   const own = splitIn(words);
   // In `train loss 0.4, val loss 0.5, lr 0.1, time 9s`, the last two are not the evaluation's.
   const hasTrainingLoss = shape.metrics.some((metric) => metric.lossPriority !== undefined && !metric.isEvaluation);
+  // Nor is the bare duration in `train loss 0.4 | val loss 0.5 | 9s`.
+  const isFirstDuration = unit?.kind === 'duration' && !shape.metrics.some((metric) => metric.unit === 'duration');
+  const isOfLine = isFirstDuration && words === '' && /[|,;]|\s-/.test(item.lead);
   const isShared =
-    /\b(?:lr|learning rate)\b/.test(words) || (!own && hasTrainingLoss && (isStepTime || namesTime(words)));
+    /\b(?:lr|learning rate)\b/.test(words) || (!own && hasTrainingLoss && (isStepTime || isOfLine || namesTime(words)));
   const split = isShared ? undefined : (own ?? splitBefore);
   const isEvaluation = isEvaluationSplit(split);
   const bare = isStepTime ? 'step time (s)' : tagOf(item, words);
