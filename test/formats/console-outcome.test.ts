@@ -57,3 +57,12 @@ test.each([
 ])('finished: %j', async (lines) => {
   expect(await outcomeOf(lines)).toMatchObject({ state: 'finished' });
 });
+
+test.each(['Epoch 2: early stopping', 'Best score: 0.500. Signaling Trainer to stop.'])(
+  '"%s" ends the job, unless training goes on',
+  async (stop) => {
+    const lines = ['step 1/9 loss 0.9', 'step 2/9 loss 0.8', stop];
+    expect(await outcomeOf(lines)).toEqual({ state: 'finished' });
+    expect(await outcomeOf([...lines, 'step 3/9 loss 0.7'])).toBeUndefined();
+  },
+);

@@ -13,6 +13,7 @@ export class Progress {
   hasClosedBar = false;
   private totalSteps?: number;
   private isFinished = false;
+  private hasAdvanced = false;
   private hadEarlierDeaths = false;
 
   constructor(private readonly sink: Sink) {}
@@ -42,7 +43,9 @@ export class Progress {
   advance(): void {
     this.incidents.noteProgress(2);
     this.hasClosingWords = false;
-    this.isFinished &&= this.isAtLastStep;
+    // Nor does the first: in a file, Lightning's rich bar is drawn only once, after the end.
+    this.isFinished &&= this.isAtLastStep || !this.hasAdvanced;
+    this.hasAdvanced = true;
   }
 
   /** Weaker than `advance`: tqdm draws its bar once more as Python exits. */

@@ -19,10 +19,16 @@ const translateRichBar: Translator = (line) => {
   return lines;
 };
 
+const EARLY_STOP = 'Stopping threshold reached: train_loss = 0.25 < 0.3. Signaling Trainer to stop.';
+
 export const lightning: Dialect = {
   name: 'Lightning 1.5 to 2',
-  prefilter: / • |`Trainer\.fit` stopped/,
-  rules: [{ mark: /`Trainer\.fit` stopped: `max_/, does: ['finish'] }, { translator: () => translateRichBar }],
+  prefilter: / • |`Trainer\.fit` stopped|Signaling Trainer/,
+  // If `min_epochs` overrides the early stop, the next step undoes the end.
+  rules: [
+    { mark: /`Trainer\.fit` stopped: `max_|Signaling Trainer to stop\./, does: ['finish'] },
+    { translator: () => translateRichBar },
+  ],
   samples: [
     {
       lines: [
@@ -56,6 +62,28 @@ export const lightning: Dialect = {
       },
       step: 40,
       totalSteps: 40,
+      isFinished: true,
+    },
+    {
+      lines: [
+        'Epoch 0: 100%|██████████| 20/20 [00:10<00:00,  2.00it/s, train_loss=0.500]',
+        `Epoch 1: 100%|██████████| 20/20 [00:10<00:00,  2.00it/s, train_loss=0.250]${EARLY_STOP}`,
+        'Epoch 1: 100%|██████████| 20/20 [00:10<00:00,  2.00it/s, train_loss=0.250]',
+      ],
+      points: {
+        train_loss: [
+          [20, 0.5],
+          [40, 0.25],
+        ],
+      },
+      step: 40,
+      isFinished: true,
+    },
+    {
+      lines: [EARLY_STOP, 'Epoch 1/9  ━━━━━━━━━━━━ 20/20 0:00:10 • 0:00:00 2.00it/s train_loss: 0.250'],
+      points: { train_loss: [[40, 0.25]] },
+      step: 40,
+      totalSteps: 200,
       isFinished: true,
     },
   ],
