@@ -1,6 +1,5 @@
 import type { SeriesWriter, Sink } from '../../model/sink.ts';
 import { type DecimalMark, STEP_OF_TOTAL } from './cell-numbers.ts';
-import type { EpochSteps } from './epoch-steps.ts';
 import { type Meaning, meaningOf } from './names.ts';
 import type { Place } from './numbered-lines.ts';
 
@@ -9,7 +8,6 @@ export interface Owner {
   sink: Sink;
   /** Follows each tag, as in "loss (rank 1)". It is empty for the first rank of a run. */
   suffix: string;
-  steps: EpochSteps;
 }
 
 /** A column of a table, or a key of JSON lines, and what its cells have shown so far. */

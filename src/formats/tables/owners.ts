@@ -7,14 +7,18 @@ import type { Layout } from './layout.ts';
 
 export const MOST_RUNS = 10_000;
 
-interface RunOwners {
-  owner: Owner;
-  firstPart?: string;
-  /** The ranks or folds after the first. */
-  others?: Map<string, Owner>;
+export interface CountingOwner extends Owner {
+  steps: EpochSteps;
 }
 
-const newOwner = (sink: Sink, suffix = ''): Owner => ({ sink, suffix, steps: new EpochSteps() });
+interface RunOwners {
+  owner: CountingOwner;
+  firstPart?: string;
+  /** The ranks or folds after the first. */
+  others?: Map<string, CountingOwner>;
+}
+
+const newOwner = (sink: Sink, suffix = ''): CountingOwner => ({ sink, suffix, steps: new EpochSteps() });
 
 export class Owners {
   private readonly own: RunOwners;
@@ -32,7 +36,7 @@ export class Owners {
   }
 
   /** Undefined past the limit on runs or series. */
-  of(layout: Layout, row: Row, step: number): Owner | undefined {
+  of(layout: Layout, row: Row, step: number): CountingOwner | undefined {
     const run = this.runOf(layout, row);
     const isFurther = step > this.highestStep;
     if (isFurther) this.highestStep = step;

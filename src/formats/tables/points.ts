@@ -9,7 +9,7 @@ import { mayBeTimeOfDay, readDuration } from './durations.ts';
 import { GarbledNames } from './garbled-names.ts';
 import type { Layout } from './layout.ts';
 import { type Place, quote, report } from './numbered-lines.ts';
-import { MOST_RUNS, Owners } from './owners.ts';
+import { type CountingOwner, MOST_RUNS, Owners } from './owners.ts';
 import { SecondWriter } from './second-writer.ts';
 import { SeriesNames } from './series-names.ts';
 import { WallClock } from './wall-clock.ts';
@@ -56,7 +56,7 @@ export class Points {
     if (this.trial) this.tryBatches(this.trial, layout, row, place);
   }
 
-  private addEpochsBefore(layout: Layout, row: Row, { steps }: Owner): void {
+  private addEpochsBefore(layout: Layout, row: Row, { steps }: CountingOwner): void {
     const { name } = layout.columns[layout.axis]!;
     this.counter ??= name;
     if (name !== this.counter) return;
