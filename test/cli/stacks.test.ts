@@ -145,6 +145,10 @@ describe('a job that is stopped from outside', () => {
       location: STUCK[0],
       message: expect.stringMatching(/^rank 1 had hung at train.py:88 in refresh_cache for 3m /),
     });
+    expect(trainwatch([logdir, '--once', '--width', '120', '--height', '50']).stdout).toMatch(
+      /○ training_loop +3m 30s/,
+    );
+    expect(trainwatch(['stacks', logdir]).stdout).toContain('rank 1 on n1 for 3m 20s');
   });
 
   test('had not hung if the others waited for a rank at work', () => {

@@ -85,3 +85,7 @@ export function slurmOutcome(
   const incident = classify({ kind: 'exit', text: reason }, outputs.at(-1) ?? "the job's output", undefined);
   return { state: 'failed', failure: rootCauseOf([incident], 0), isConfirmed: true };
 }
+
+/** When a job that is over ended. One that hung was stopped long after its last data. */
+export const endedSecOf = (job: Job, outcome: JobOutcome | undefined): number =>
+  Math.max(job.lastDataSec, outcome?.endedSec ?? -Infinity);

@@ -1,3 +1,4 @@
+import { endedSecOf } from '../../analysis/health/outcome.ts';
 import type { JobFacts } from '../../analysis/job-facts.ts';
 import { groupByActivity, oddRank } from '../../analysis/spans/rank-activity.ts';
 import { mergeStacks } from '../../analysis/stacks/merge.ts';
@@ -26,7 +27,7 @@ export async function stacks(paths: string[], flags: LogFlags & { json?: boolean
   const facts = job && engine.watchOf(job).facts(job);
   const merged = facts?.stacks ?? (facts ? await askPySpy(facts) : mergeStacks([]));
   const isOver = facts?.stacks !== undefined && facts.outcome?.state !== undefined;
-  const untilSec = isOver ? facts.job.lastDataSec : nowSec;
+  const untilSec = isOver ? endedSecOf(facts.job, facts.outcome) : nowSec;
 
   if (flags.json) return print(`${toJson(stacksDocument(merged, untilSec))}\n`);
   if (merged.groups.length === 0) return;

@@ -1,3 +1,4 @@
+import { endedSecOf } from '../../analysis/health/outcome.ts';
 import type { JobOutline } from '../../analysis/job-facts.ts';
 import type { Job } from '../../analysis/jobs/job.ts';
 import { trainingMetric } from '../../analysis/metrics/metric.ts';
@@ -46,7 +47,11 @@ export function lookAt(
   const tree = (rank !== undefined && facts?.spanTrees.find((each) => each.rank === rank)) || outline.spans;
   const stepSplit = tree && tree !== outline.spans ? recentSplit(tree) : verdict?.stepSplit;
   const traces = tree?.files ?? [];
-  const endedSec = hasEnded ? largest(traces.map((file) => file.lastSec + file.arrivals.clockOffsetSec)) : undefined;
+  // A rank that hung wrote nothing more, but stayed in its span until the job was stopped.
+  const lastRecordSec = facts?.stacks
+    ? endedSecOf(job, facts.outcome)
+    : largest(traces.map((file) => file.lastSec + file.arrivals.clockOffsetSec));
+  const endedSec = hasEnded ? lastRecordSec : undefined;
   const metrics = listMetrics(outline, verdict?.findings ?? [], request, statsCache);
   const spans = tree ? listSpans(tree, stepSplit, request.foldedSpans, endedSec ?? nowSec) : [];
   const { isDated, startSec, dataEndSec } = job.timeSpan;
